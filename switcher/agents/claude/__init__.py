@@ -1,0 +1,72 @@
+"""Claude Code."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from switcher.agents.claude import cleanup, clients, transcripts
+from switcher.agents.protocol import Client, Launch, Reading, Registration, Source
+from switcher.session import Profile, Session
+
+# A client marks its children with these. One that inherits them may save no transcript.
+_PARENT_MARKERS = (
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_NOTES_DIR",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_EXECPATH",
+    "CLAUDE_CODE_MESSAGING_SOCKET",
+    "CLAUDE_CODE_MESSAGING_TOKEN",
+    "CLAUDE_CODE_PERSONS_COREDUMP_FILTER",
+    "CLAUDE_CODE_SESSION_ATTENDED",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
+    "CLAUDE_EFFORT",
+    "CLAUDE_PID",
+    "CLAUDE_PROJECT_DIR",
+)
+
+
+class ClaudeCode:
+    name = "claude"
+    label = "Claude Code"
+    profile_variable = "CLAUDE_CONFIG_DIR"
+
+    def profile(self, environment: Mapping[str, str]) -> Profile:
+        default = os.path.expanduser("~/.claude")
+        folder = os.path.abspath(os.path.expanduser(environment.get(self.profile_variable) or default))
+        if os.path.realpath(folder) == os.path.realpath(default):
+            return Profile(self.name, "default", default)
+        return Profile(self.name, os.path.basename(folder).lstrip("."), folder)
+
+    def transcript_folder(self, profile: Profile) -> str:
+        return os.path.join(profile.folder, "projects")
+
+    def sources(self, profile: Profile, on_error: Callable[[OSError], None]) -> Iterator[Source]:
+        return transcripts.find(self.transcript_folder(profile), profile, on_error)
+
+    def read(self, source: Source, bookmark: bytes | None) -> Reading:
+        return transcripts.read(source, bookmark)
+
+    def expiry_warning(self, profile: Profile, sources: Sequence[Source]) -> str | None:
+        return cleanup.expiry_warning(profile.folder, sources)
+
+    def registry_stamp(self, profile: Profile) -> object:
+        return clients.registry_stamp(profile.folder)
+
+    def registrations(self, profile: Profile) -> list[Registration]:
+        return clients.registrations(profile.folder)
+
+    def recognise(self, command_line: Sequence[str]) -> Client | None:
+        return clients.recognise(command_line)
+
+    def resume(self, session: Session, *, fork: bool) -> Launch:
+        return self._launch(session.profile, ["--resume", session.id, *(["--fork-session"] if fork else [])])
+
+    def attach(self, session: Session, job: str) -> Launch:
+        return self._launch(session.profile, ["attach", job])
+
+    def _launch(self, profile: Profile, arguments: list[str]) -> Launch:
+        # Naming the default folder is not the same as leaving it unset: the client looks for another login.
+        folder = None if profile == self.profile({}) else profile.folder
+        return Launch(arguments, {**dict.fromkeys(_PARENT_MARKERS), self.profile_variable: folder})

@@ -1,0 +1,28 @@
+"""Claude Code deletes transcripts that have not been written to for some days."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import orjson
+
+from switcher.agents.protocol import Source
+from switcher.files import tilde
+from switcher.text import counted
+
+_DEFAULT_DAYS, _NOTICE_DAYS = 30, 7
+
+
+def expiry_warning(folder: str, sources: Sequence[Source]) -> str | None:
+    settings = Path(folder, "settings.json")
+    try:
+        days = int(orjson.loads(settings.read_text(encoding="utf-8-sig"))["cleanupPeriodDays"])
+    except (OSError, ValueError, KeyError, TypeError):
+        days = _DEFAULT_DAYS
+    deadline = time.time() - (days - _NOTICE_DAYS) * 86400
+    if not (expiring := sum(source.modified < deadline for source in sources)):
+        return None
+    return (
+        f"Claude Code keeps sessions for {counted(days, 'day')} and will delete {expiring:,} within a week; "
+        f'to keep them, set "cleanupPeriodDays": 3650 in {tilde(settings)}'
+    )

@@ -1,0 +1,108 @@
+"""What running Claude Code clients say about themselves."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from switcher.agents.claude.transcripts import SESSION_ID
+from switcher.agents.protocol import Client, Registration
+from switcher.session import Status
+
+_PROGRAM = re.compile(r"(^|/)claude(\.exe)?$|/claude/versions/[^/]+$|/claude-code/cli[\w-]*\.[cm]?js$")
+_INTERPRETER = re.compile(r"node(js)?|bun|deno|(ba|da|z|k)?sh|python[\d.]*", re.IGNORECASE)
+_SUBCOMMANDS = frozenset({
+    "accept-program", "agents", "auth", "auto-mode", "bg-pty-host", "bg-spare", "config", "daemon", "doctor",
+    "gateway", "import", "install", "kill", "logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm",
+    "setup-token", "stop", "ultrareview", "update", "upgrade",
+    "--bg", "--background", "--help", "-h", "--version", "-v",
+})  # fmt: skip
+
+
+def _registry(folder: str) -> dict[str, os.stat_result]:
+    """Only the .json files: the .key files beside them are secrets."""
+    found = {}
+    with suppress(OSError):
+        for entry in list(os.scandir(os.path.join(folder, "sessions"))):
+            with suppress(OSError):  # The client removes its file at any moment.
+                if entry.name.endswith(".json") and entry.is_file():
+                    found[entry.path] = entry.stat()
+    return found
+
+
+def registry_stamp(folder: str) -> object:
+    return {path: (stat.st_mtime_ns, stat.st_size) for path, stat in _registry(folder).items()}
+
+
+def registrations(folder: str) -> list[Registration]:
+    found = []
+    for path, stat in _registry(folder).items():
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+            found.append(_registration(orjson.loads(Path(path).read_bytes()), stat.st_mtime))
+    return found
+
+
+def _registration(entry: dict[str, Any], modified: float) -> Registration:
+    if not SESSION_ID.fullmatch(entry["sessionId"]):
+        raise ValueError("not a session id")
+    status, note = _status(entry.get("status"), entry.get("waitingFor"))
+    client = Client(
+        session_id=entry["sessionId"],
+        status=status,
+        note=note,
+        cwd=str(entry.get("cwd") or "") or None,
+        # Other names are made up from the folder, or left over from before a /clear.
+        name=str(entry["name"]) if entry.get("nameSource") in ("user", "hook") else None,
+        changed=entry.get("statusUpdatedAt", modified * 1000) / 1000,
+        job=str(entry.get("jobId") or entry["sessionId"]) if entry.get("kind") == "bg" else None,
+        headless=str(entry.get("entrypoint")).startswith("sdk"),
+    )
+    ticks = str(entry.get("procStart"))
+    written = entry.get("startedAt", modified * 1000) / 1000
+    return Registration(int(entry["pid"]), ticks if ticks.isdigit() else None, written, client)
+
+
+def _status(status: object, waiting_for: object) -> tuple[Status | None, str]:
+    match status, waiting_for:
+        case "waiting", "dialog open":  # The person opened it, so it asks nothing of them.
+            return Status.IDLE, "a dialog is open"
+        case "waiting", "input needed":
+            return Status.WAITING, "needs an answer"
+        case "waiting", _:
+            return Status.WAITING, "needs an approval"
+        case "busy", _:
+            return Status.WORKING, ""
+        case "shell", _:
+            return Status.IDLE, "a background task is running"
+        case "idle", _:
+            return Status.IDLE, ""
+    return Status.UNKNOWN, ""
+
+
+def recognise(command_line: Sequence[str]) -> Client | None:
+    words = list(command_line)
+    if words and _INTERPRETER.fullmatch(os.path.basename(words[0])):
+        del words[0]
+        while words and words[0].startswith("-") and words[0] != "-c":
+            del words[0]
+    if not words or not _PROGRAM.search(words[0]):
+        return None
+    match arguments := words[1:]:
+        case ["attach", job, *_]:
+            return Client(viewing_job=job)
+        case [first, *_] if first in _SUBCOMMANDS:
+            return None
+    return Client(session_id=_named_session(arguments), headless="-p" in arguments or "--print" in arguments)
+
+
+def _named_session(arguments: list[str]) -> str | None:
+    words = [part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    values = dict(pairwise(words))
+    resumed = None if "--fork-session" in words else values.get("--resume") or values.get("-r")
+    named = os.path.basename(values.get("--session-id") or resumed or "").removesuffix(".jsonl")
+    return named if SESSION_ID.fullmatch(named) else None

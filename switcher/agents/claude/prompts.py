@@ -1,0 +1,62 @@
+"""Telling what a person typed from what the client put in the user's mouth."""
+
+import re
+from typing import Any
+
+INTERRUPTED = "[Request interrupted by user"
+_COMMAND_TAGS = ("<command-name>", "<command-message>", "<command-args>")
+_NOT_TYPED = (
+    *_COMMAND_TAGS,
+    INTERRUPTED,
+    "<local-command-",
+    "<bash-input>",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    "<task-notification>",
+)
+_CONTEXT_TAGS = ("system-reminder", "ide_opened_file", "ide_selection")
+_COMMAND_NAME = re.compile(r"<command-name>/?([^<]*)")
+
+
+def text_pieces(content: Any) -> list[str]:
+    """The text of a message, without the context that the client wraps around it."""
+    if isinstance(content, str):
+        return [_without_context(content)]
+    return [_without_context(block["text"]) for block in content if block.get("type") == "text"]
+
+
+def _without_context(text: str) -> str:
+    for tag in _CONTEXT_TAGS:
+        if f"<{tag}>" in text:
+            *closed, rest = text.split(f"</{tag}>")
+            text = "".join(part.partition(f"<{tag}>")[0] for part in closed) + rest
+    return text.strip()
+
+
+def typed_text(pieces: list[str]) -> str:
+    return "\n".join(piece for piece in pieces if piece and not piece.startswith(_NOT_TYPED))
+
+
+def slash_command(piece: str) -> str | None:
+    if not piece.startswith(_COMMAND_TAGS) or not (name := _COMMAND_NAME.search(piece)):
+        return None
+    arguments = piece.partition("<command-args>")[2].partition("</command-args>")[0]
+    return f"/{name[1]} {arguments}".strip()
+
+
+def shell_line(piece: str) -> str | None:
+    if not piece.startswith("<bash-input>"):
+        return None
+    return piece.removeprefix("<bash-input>").partition("</bash-input>")[0]
+
+
+def is_injected(record: dict[str, Any]) -> bool:
+    origin = record.get("origin") or {}
+    by_person = origin.get("kind", "human") == "human" or origin.get("asUser")
+    return bool(record.get("isMeta") or record.get("isCompactSummary") or not by_person)
+
+
+def is_scripted(record: dict[str, Any]) -> bool:
+    # Editors reach the client through the SDK too, but under an entry point of their own.
+    entrypoint = str(record.get("entrypoint") or "cli")
+    return entrypoint.startswith("sdk") or (entrypoint == "cli" and record.get("promptSource") == "sdk")

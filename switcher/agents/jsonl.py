@@ -1,0 +1,97 @@
+"""Reading a JSON Lines file that another program is appending to."""
+
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import orjson
+
+LINE_LIMIT = 64 * 1024 * 1024
+_PROBES, _PROBE_SIZE = 8, 4096
+_PADDING = re.compile(r"[\s\ufeff\x00]*")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+@dataclass(slots=True)
+class Cursor:
+    """How far a file was read, with enough about it to tell an append from a rewrite."""
+
+    offset: int = 0
+    broken_lines: int = 0
+    inode: int = 0
+    size: int = 0
+    changed: int = 0
+    checksum: int = 0
+
+    def continues(self, file: BinaryIO) -> bool:
+        stat = os.fstat(file.fileno())
+        grew = stat.st_size > self.size
+        untouched = (stat.st_size, stat.st_ctime_ns) == (self.size, self.changed)
+        return stat.st_ino == self.inode and (grew or untouched) and self._probe(file) == self.checksum
+
+    def records(self, file: BinaryIO) -> Iterator[Any]:
+        """Yield the records after the cursor, moving it along. A half-written one is left for later."""
+        file.seek(self.offset)
+        while line := file.readline(LINE_LIMIT):
+            try:
+                record = orjson.loads(line)
+            except orjson.JSONDecodeError:
+                yield from self._salvage(file, line)
+                if file.tell() != self.offset:
+                    return
+            else:
+                self.offset += len(line)
+                yield record
+
+    def seal(self, file: BinaryIO) -> None:
+        stat = os.fstat(file.fileno())
+        self.inode, self.size, self.changed = stat.st_ino, stat.st_size, stat.st_ctime_ns
+        self.checksum = self._probe(file)
+
+    def _probe(self, file: BinaryIO) -> int:
+        """A checksum of blocks spread from the start to the cursor: checking it all would be a re-read."""
+        size = min(_PROBE_SIZE, self.offset)
+        checksum = 0
+        for number in range(_PROBES):
+            start = (self.offset - size) * number // (_PROBES - 1)
+            checksum = zlib.crc32(os.pread(file.fileno(), size, start), checksum)
+        return checksum
+
+    def _salvage(self, file: BinaryIO, line: bytes) -> Iterator[Any]:
+        if len(line) == LINE_LIMIT and not line.endswith(b"\n"):
+            while line and not line.endswith(b"\n"):
+                line = file.readline(1 << 20)
+            if line:
+                self.offset, self.broken_lines = file.tell(), self.broken_lines + 1
+            return
+        records, used = _leading_records(line)
+        if line.endswith(b"\n"):
+            self.broken_lines += used < len(line)
+            used = len(line)
+        # The caller may stop after any record, so the cursor passes the line only with the last one.
+        yield from records[:-1]
+        self.offset += used
+        yield from records[-1:]
+
+
+def _leading_records(line: bytes) -> tuple[list[Any], int]:
+    """The whole records at the start of a line, and their length in bytes.
+
+    The client writes lines that orjson refuses: half an emoji, or two records with no newline between.
+    """
+    import json
+
+    text, decoder = line.decode(errors="surrogateescape"), json.JSONDecoder()
+    records, end = [], 0
+    try:
+        while padding := _PADDING.match(text, end):
+            end = padding.end()
+            record, after = decoder.raw_decode(text, end)
+            records.append(json.loads(_SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False))))
+            end = after
+    except (ValueError, RecursionError):
+        pass
+    return records, len(text[:end].encode(errors="surrogateescape"))

@@ -1,0 +1,46 @@
+"""A session in words, for the popup and the command line alike."""
+
+import time
+
+from switcher.session import Session, Status
+from switcher.text import counted, printable
+
+GLYPHS = {Status.WAITING: "◐", Status.WORKING: "●", Status.IDLE: "○", Status.READY: "◇", Status.UNKNOWN: "?"}
+_MINUTE, _HOUR, _DAY = 60, 3600, 86400
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+def title(session: Session) -> str:
+    if text := printable(session.title or "").strip():
+        return text
+    if session.live and session.empty:
+        return "Unidentified session" if session.status is Status.UNKNOWN else "New session"
+    return "Empty session" if session.empty else "Untitled session"
+
+
+def on_branch(place: str | None, session: Session) -> str:
+    """HEAD is what the client records outside a repository, so it is no branch to show."""
+    branch = session.branch if session.branch != "HEAD" else None
+    return printable(" on ".join(part for part in (place, branch) if part))
+
+
+def counts(session: Session) -> str:
+    numbers = (session.prompts, "prompt"), (session.files, "file")
+    return ", ".join(counted(number, noun) for number, noun in numbers if number)
+
+
+def state(session: Session, now: float) -> str:
+    """The status if it is live, else how long ago it was."""
+    return f"{GLYPHS[session.status]} {session.status}" if session.status else age(session.last_active, now)
+
+
+def age(moment: float, now: float) -> str:
+    seconds = now - moment
+    if seconds < _MINUTE:
+        return "now"
+    for limit, unit, letter in (_HOUR, _MINUTE, "m"), (_DAY, _HOUR, "h"), (31 * _DAY, _DAY, "d"):
+        if seconds < limit:
+            return f"{int(seconds // unit)}{letter}"
+    date = time.localtime(moment)
+    month = _MONTHS[date.tm_mon - 1]
+    return f"{date.tm_mday} {month}" if seconds < 335 * _DAY else f"{month} {date.tm_year}"

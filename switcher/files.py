@@ -1,0 +1,72 @@
+"""Where Switcher keeps its files, and how it keeps them private and whole."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def _xdg(variable: str, default: str) -> Path:
+    value = os.environ.get(variable, "")
+    return Path(value) if os.path.isabs(value) else Path.home() / default
+
+
+def config_home() -> Path:
+    return _xdg("XDG_CONFIG_HOME", ".config")
+
+
+def settings_file() -> Path:
+    return config_home() / "switcher/config.toml"
+
+
+def cache_dir() -> Path:
+    return _private(_xdg("XDG_CACHE_HOME", ".cache") / "switcher")
+
+
+def state_dir() -> Path:
+    return _private(_xdg("XDG_STATE_HOME", ".local/state") / "switcher")
+
+
+def run_dir() -> Path:
+    # Not XDG_RUNTIME_DIR: that is emptied at logout, while tmux and its sessions live on.
+    return _private(state_dir() / "run")
+
+
+def _private(folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if folder.stat().st_mode & 0o077:
+        folder.chmod(0o700)
+    return folder
+
+
+def open_private(path: Path) -> int:
+    return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+
+
+def replace_file(path: Path, content: bytes, mode: int = 0o600) -> None:
+    """Write so that a reader, or a crash, finds the old content or the new and never a part."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        with open(open_private(draft), "wb") as file:
+            file.write(content)
+        draft.chmod(mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, *, wait: bool = True) -> Iterator[int]:
+    """Hold a lock between processes. Without `wait`, a taken lock raises BlockingIOError."""
+    descriptor = open_private(path)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def tilde(path: str | Path) -> str:
+    home, text = os.path.expanduser("~"), str(path)
+    return "~" + text[len(home) :] if text == home or text.startswith(home + "/") else text

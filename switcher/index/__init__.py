@@ -1,0 +1,1 @@
+"""A cache of what the transcripts say, and search over it."""

@@ -1,0 +1,44 @@
+"""The form in which text is compared: UTF-8, without case or accents."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from functools import lru_cache
+
+_NON_ASCII = re.compile(rb"[\x80-\xff]+")
+_ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u1ab0-\u1aff\u1dc0-\u1dff]")
+_PLAIN = str.maketrans("øłđħı‘’“”", "oldhi''\"\"")  # Unicode has no decomposition for these.
+
+
+def fold(text: str) -> bytes:
+    folded = text.encode(errors="replace").lower()
+    return folded if text.isascii() else _NON_ASCII.sub(lambda run: _fold_run(run[0]), folded)
+
+
+@lru_cache(maxsize=2048)
+def _fold_run(run: bytes) -> bytes:
+    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", run.decode()).casefold())
+    return _ACCENTS.sub("", decomposed).translate(_PLAIN).encode()
+
+
+def unfolded_span(text: str, start: int, end: int) -> tuple[int, int]:
+    """The characters of `text` that a span of `fold(text)` came from."""
+    if text.isascii():
+        return start, end
+    positions = range(len(text) + 1)
+
+    def folded_length(count: int) -> int:
+        return len(fold(text[:count]))
+
+    return bisect_right(positions, start, key=folded_length) - 1, bisect_left(
+        positions, end, key=folded_length
+    )
+
+
+def spans(text: str, needles: Iterable[bytes]) -> list[tuple[int, int]]:
+    """Where the folded needles occur in a short text, in order and without overlap."""
+    pattern = b"|".join(map(re.escape, sorted(needles, key=len, reverse=True)))
+    if not pattern:
+        return []
+    return [unfolded_span(text, *match.span()) for match in re.finditer(pattern, fold(text))]

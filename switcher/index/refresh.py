@@ -1,0 +1,126 @@
+"""Bringing the index up to date with the transcripts on disk."""
+
+import gc
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from switcher.agents import AGENTS
+from switcher.agents.protocol import Source
+from switcher.errors import SwitcherError
+from switcher.index.store import Mark, Store, Update
+from switcher.session import Profile
+
+_BYTES_PER_COMMIT = 24_000_000
+_BYTES_PER_WORKER = 24_000_000
+_MOST_WORKERS = 8
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass
+class Survey:
+    """The transcripts on disk, from stat alone."""
+
+    sources: dict[str, Source] = field(default_factory=dict)
+    errors: list[OSError] = field(default_factory=list)
+
+    def stale(self, marks: dict[str, Mark]) -> list[tuple[Source, int]]:
+        """Those that changed, newest first, each with about how many bytes there are to read."""
+        found = []
+        for path, source in self.sources.items():
+            mark = marks.get(path)
+            if mark is None or mark.stamp != source.stamp:
+                known = mark.size if mark and mark.size < source.size else 0
+                found.append((source, source.size - known))
+        return sorted(found, key=lambda item: -item[0].modified)
+
+    def deleted(self, marks: dict[str, Mark]) -> list[str]:
+        # The index also serves callers with other profiles, whose transcripts this survey has not seen.
+        return [path for path in marks.keys() - self.sources.keys() if not os.path.isfile(path)]
+
+
+def survey(profiles: Iterable[Profile]) -> Survey:
+    found, folders = Survey(), set()
+    for profile in profiles:
+        agent = AGENTS[profile.agent]
+        folder = os.path.realpath(agent.transcript_folder(profile))
+        if folder not in folders:
+            folders.add(folder)
+            found.sources |= {source.path: source for source in agent.sources(profile, found.errors.append)}
+    return found
+
+
+def read_into(store: Store, sources: Iterable[Source]) -> None:
+    updates: list[Update] = []
+    size = 0
+    for source in sources:
+        while True:
+            updates.append(update := _read(store, source))
+            if isinstance(update.outcome, OSError) or update.outcome.complete:
+                break
+            store.save(updates)
+            updates = []
+        if (size := size + source.size) > _BYTES_PER_COMMIT:
+            store.save(updates)
+            updates, size = [], 0
+    if updates:
+        store.save(updates)
+
+
+def _read(store: Store, source: Source) -> Update:
+    revision, bookmark = store.bookmark(source.path)
+    try:
+        return Update(source, revision, AGENTS[source.profile.agent].read(source, bookmark))
+    except OSError as error:
+        return Update(source, revision, error)
+
+
+def refresh(store: Store, found: Survey, progress: Progress | None = None) -> None:
+    """Read all that changed, on several cores if it is much. It forks, so call it with no thread running."""
+    marks = store.marks()
+    store.remove(found.deleted(marks))
+    stale = found.stale(marks)
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS, sum(size for _, size in stale) // _BYTES_PER_WORKER)
+    if workers:
+        _read_in_workers(store, found, _shares(stale, workers), progress)
+        # Whatever stopped a worker now stops this process, where it is reported.
+        stale = found.stale(store.marks())
+    read_into(store, [source for source, _ in stale])
+
+
+def _shares(stale: Sequence[tuple[Source, int]], count: int) -> list[list[Source]]:
+    """Even shares, each newest first."""
+    shares: list[list[Source]] = [[] for _ in range(count)]
+    loads = [0] * count
+    for source, size in sorted(stale, key=lambda item: -item[1]):
+        lightest = loads.index(min(loads))
+        shares[lightest].append(source)
+        loads[lightest] += size
+    return [sorted(share, key=lambda source: -source.modified) for share in shares]
+
+
+def _read_in_workers(
+    store: Store, found: Survey, shares: list[list[Source]], progress: Progress | None
+) -> None:
+    import multiprocessing
+
+    store.close()  # A connection must not cross a fork.
+    context = multiprocessing.get_context("fork")
+    workers = [context.Process(target=_work, args=[share], daemon=True) for share in shares]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        while progress and worker.is_alive():
+            progress(len(found.sources) - len(found.stale(store.marks())), len(found.sources))
+            worker.join(0.1)
+        worker.join()
+
+
+def _work(share: list[Source]) -> None:
+    gc.freeze()
+    store = Store()
+    with suppress(KeyboardInterrupt, SwitcherError):
+        store.repairing(lambda: read_into(store, share))
+    store.close()

@@ -1,0 +1,236 @@
+"""The SQLite file. Any number of processes may read and write it at once."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import orjson
+
+from switcher.agents.protocol import Reading, Source
+from switcher.errors import SwitcherError
+from switcher.files import cache_dir, locked, open_private, tilde
+from switcher.index.folding import fold
+from switcher.session import Profile, Session
+
+# Raise this with any change to the tables or to what an agent reads from a transcript.
+VERSION = 1
+
+_SCHEMA = f"""
+PRAGMA page_size = 16384;
+PRAGMA journal_mode = WAL;
+BEGIN;
+CREATE TABLE transcripts (
+    path BLOB NOT NULL, revision INTEGER NOT NULL, stamp TEXT NOT NULL, size INTEGER NOT NULL,
+    broken_lines INTEGER NOT NULL, unknown_records INTEGER NOT NULL, error TEXT, session BLOB, bookmark BLOB
+);
+CREATE UNIQUE INDEX transcripts_by_path ON transcripts (path);
+CREATE INDEX transcript_marks ON transcripts (path, revision, stamp, size);
+CREATE TABLE chunks (path BLOB NOT NULL, folded BLOB NOT NULL, text BLOB NOT NULL);
+CREATE INDEX chunks_by_path ON chunks (path);
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+_CHUNK_LENGTH = 32_000
+_DAMAGE = (
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_ERROR,
+    sqlite3.SQLITE_IOERR_SHORT_READ,
+)
+_STORED_FIELDS = [field.name for field in fields(Session) if field.name not in ("profile", "path", "live")]
+
+Result = TypeVar("Result")
+
+
+class Mark(NamedTuple):
+    """The state in which a transcript was last read."""
+
+    revision: int  # Random, so that it also differs after a rebuild.
+    stamp: str
+    size: int
+
+
+class Update(NamedTuple):
+    source: Source
+    based_on: int | None
+    outcome: Reading | OSError
+
+
+class Fault(NamedTuple):
+    path: str
+    broken_lines: int
+    unknown_records: int
+    error: str | None
+
+
+def index_file() -> Path:
+    return cache_dir() / "index.sqlite3"
+
+
+class Store:
+    """One thread's connection, opened on first use."""
+
+    def __init__(self) -> None:
+        self._path = index_file()
+        self._connection: sqlite3.Connection | None = None
+        self._inode = 0
+
+    def repairing(self, work: Callable[[], Result]) -> Result:
+        """Do the work on the current file. If that proves damaged, do it again on a new one."""
+        if self._inode != self._inode_on_disk():
+            self.close()
+        try:
+            try:
+                return work()
+            except (sqlite3.DatabaseError, orjson.JSONDecodeError, UnicodeDecodeError) as error:
+                if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) not in _DAMAGE:
+                    raise
+                self.discard()
+                return work()
+        except sqlite3.Error as error:
+            advice = "check the free space and permissions there, or delete it"
+            raise SwitcherError(f"cannot use the index {tilde(self._path)} ({error}); {advice}") from None
+
+    def discard(self) -> None:
+        self.close()
+        with locked(cache_dir() / "index.lock"):
+            self._unlink()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def check(self) -> None:
+        if self._db.execute("PRAGMA quick_check").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("the index is damaged")
+
+    def marks(self) -> dict[str, Mark]:
+        rows = self._db.execute("SELECT path, revision, stamp, size FROM transcripts")
+        return {os.fsdecode(path): Mark(revision, stamp, size) for path, revision, stamp, size in rows}
+
+    def bookmark(self, path: str) -> tuple[int | None, bytes | None]:
+        query = "SELECT revision, bookmark FROM transcripts WHERE path = ?"
+        return self._db.execute(query, [os.fsencode(path)]).fetchone() or (None, None)
+
+    def session(self, source: Source) -> Session | None:
+        query = "SELECT session FROM transcripts WHERE path = ? AND session NOT NULL"
+        row = self._db.execute(query, [os.fsencode(source.path)]).fetchone()
+        return _decode(row[0], source.profile, source.path) if row else None
+
+    def folded_text(self, path: str) -> bytes:
+        rows = self._db.execute(
+            "SELECT folded FROM chunks WHERE path = ? ORDER BY rowid", [os.fsencode(path)]
+        )
+        return b"".join([folded for (folded,) in rows])
+
+    def chunks_with(self, path: str, needle: bytes, limit: int) -> list[tuple[bytes, bytes]]:
+        """The newest chunks that hold the needle, folded and as written. The two agree line by line."""
+        query = (
+            "SELECT folded, text FROM chunks WHERE path = ? AND instr(folded, ?) ORDER BY rowid DESC LIMIT ?"
+        )
+        return self._db.execute(query, [os.fsencode(path), needle, limit]).fetchall()
+
+    def faults(self) -> list[Fault]:
+        query = """SELECT path, broken_lines, unknown_records, error FROM transcripts
+                   WHERE broken_lines OR unknown_records OR error NOT NULL ORDER BY path"""
+        return [Fault(os.fsdecode(path), *rest) for path, *rest in self._db.execute(query)]
+
+    def save(self, updates: Sequence[Update]) -> None:
+        """Store each update, unless another process got to that transcript first."""
+        prepared = [(update, *_rows(update)) for update in updates]
+        replaced = False
+        with self._transaction() as db:
+            for (source, based_on, outcome), row, chunks in prepared:
+                if self.bookmark(source.path)[0] != based_on:
+                    continue
+                if based_on is not None and (isinstance(outcome, OSError) or outcome.from_start):
+                    db.execute("DELETE FROM chunks WHERE path = ?", row[:1])
+                    replaced = True
+                db.execute("REPLACE INTO transcripts VALUES (?, random(), ?, ?, ?, ?, ?, ?, ?)", row)
+                db.executemany("INSERT INTO chunks VALUES (?, ?, ?)", chunks)
+        if replaced:
+            self._empty_log()
+
+    def remove(self, paths: Sequence[str]) -> None:
+        if not paths:
+            return
+        with self._transaction() as db:
+            for table in "transcripts", "chunks":
+                db.executemany(f"DELETE FROM {table} WHERE path = ?", [[os.fsencode(path)] for path in paths])
+        self._empty_log()
+
+    def _empty_log(self) -> None:
+        """Deleted text would otherwise linger in the write-ahead log."""
+        self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    @property
+    def _db(self) -> sqlite3.Connection:
+        if self._connection is None:
+            with locked(cache_dir() / "index.lock"):
+                db = self._connect()
+                if db.execute("PRAGMA user_version").fetchone() != (VERSION,):
+                    db.close()
+                    self._unlink()
+                    db = self._connect()
+                    db.executescript(_SCHEMA)
+                self._connection, self._inode = db, self._inode_on_disk()
+        return self._connection
+
+    def _connect(self) -> sqlite3.Connection:
+        # Only when missing: closing any descriptor of the file drops this process's SQLite locks on it.
+        if not self._path.exists():
+            os.close(open_private(self._path))
+        db = sqlite3.connect(self._path, timeout=10, isolation_level=None, check_same_thread=False)
+        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+        return db
+
+    def _unlink(self) -> None:
+        for suffix in "-wal", "-shm", "":
+            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+
+    def _inode_on_disk(self) -> int:
+        try:
+            return self._path.stat().st_ino
+        except FileNotFoundError:
+            return 0
+
+
+def _rows(update: Update) -> tuple[list[object], list[tuple[bytes, bytes, bytes]]]:
+    source, _, outcome = update
+    path = os.fsencode(source.path)
+    if isinstance(outcome, OSError):
+        return [path, source.stamp, source.size, 0, 0, outcome.strerror or "Unreadable", None, None], []
+    session = orjson.dumps({name: getattr(outcome.session, name) for name in _STORED_FIELDS})
+    mark = [source.stamp, source.size] if outcome.complete else ["", 0]
+    row = [path, *mark, outcome.broken_lines, outcome.unknown_records, None, session, outcome.bookmark]
+    return row, [(path, fold(chunk), chunk.encode()) for chunk in _chunks(outcome.passages)]
+
+
+def _decode(stored: bytes, profile: Profile, path: str) -> Session:
+    try:
+        return Session(profile=profile, path=path, **orjson.loads(stored))
+    except TypeError:
+        raise sqlite3.DatabaseError("a stored session is damaged") from None
+
+
+def _chunks(passages: Iterable[str]) -> Iterator[str]:
+    lines: list[str] = []
+    length = 0
+    for passage in passages:
+        lines.append(passage)
+        if (length := length + len(passage)) > _CHUNK_LENGTH:
+            yield "\n".join(lines) + "\n"
+            lines, length = [], 0
+    if lines:
+        yield "\n".join(lines) + "\n"

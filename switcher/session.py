@@ -1,0 +1,97 @@
+"""The one record that agents produce and that search, drawing and JSON output consume."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from switcher.multiplexers import Pane
+
+STRIP_CELLS = 16
+
+
+class Status(StrEnum):
+    """The state of a live session, most urgent first."""
+
+    WAITING = "waiting"
+    WORKING = "working"
+    IDLE = "idle"
+    READY = "ready"
+    UNKNOWN = "unknown"
+
+
+class Turn(StrEnum):
+    """Where the transcript's last record leaves the conversation."""
+
+    OVER = "over"
+    RUNNING = "running"
+    TOOL = "tool"
+    QUESTION = "question"
+    UNCLEAR = "unclear"
+
+
+class Said(StrEnum):
+    """The kinds of searchable passage. Each value is a control character, which no query holds."""
+
+    PROMPT = "\x01"
+    REPLY = "\x02"
+    COMMAND = "\x03"
+    EDIT = "\x04"
+
+
+class Profile(NamedTuple):
+    """One configuration folder of one agent."""
+
+    agent: str
+    name: str
+    folder: str
+
+
+@dataclass(frozen=True, slots=True)
+class Live:
+    status: Status
+    pid: int
+    tty: str | None = None
+    pane: Pane | None = None
+    note: str = ""
+    job: str | None = None  # Set when it runs in the background, where a terminal can attach to it.
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    id: str
+    profile: Profile
+    last_active: float
+    path: str | None = None  # None while a live session has no transcript.
+    title: str | None = None
+    cwd: str | None = None
+    branch: str | None = None
+    prompts: int = 0
+    files: int = 0
+    strip: str = "0" * STRIP_CELLS  # How busy each part of its life was, a digit from 0 to 8 each.
+    last_prompt: str = ""
+    last_reply: str = ""
+    turn: str = Turn.OVER
+    pending_tool: str = ""
+    empty: bool = True
+    scripted: bool = False
+    live: Live | None = None
+
+    @property
+    def project(self) -> str | None:
+        return os.path.basename(self.cwd) or self.cwd if self.cwd else None
+
+    @property
+    def pane(self) -> Pane | None:
+        return self.live.pane if self.live else None
+
+    @property
+    def status(self) -> Status | None:
+        return self.live.status if self.live else None
+
+    @property
+    def listed_by_default(self) -> bool:
+        return self.live is not None or not (self.empty or self.scripted)

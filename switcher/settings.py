@@ -1,0 +1,62 @@
+"""The one optional settings file."""
+
+import os
+import shlex
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from switcher.agents import AGENTS
+from switcher.errors import SwitcherError
+from switcher.files import settings_file, tilde
+
+
+@dataclass(frozen=True)
+class Settings:
+    resident: bool = True
+    commands: dict[str, list[str]] = field(default_factory=dict)
+    arguments: dict[str, list[str]] = field(default_factory=dict)
+
+    def command(self, agent: str) -> list[str]:
+        return self.commands.get(agent) or [agent]
+
+
+def load_settings() -> Settings:
+    path = settings_file()
+    try:
+        return _checked(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except FileNotFoundError:
+        return Settings()
+    except UnicodeDecodeError:
+        raise SwitcherError(f"{tilde(path)} is not UTF-8; save it as UTF-8") from None
+    except (OSError, ValueError) as error:
+        raise SwitcherError(f"{tilde(path)}: {error}; correct the file or delete it") from None
+
+
+def _checked(table: dict[str, Any]) -> Settings:
+    _refuse_unknown(table, ["resident", *AGENTS], "")
+    if not isinstance(resident := table.get("resident", True), bool):
+        raise ValueError("resident must be true or false, without quotes")
+    settings = Settings(resident)
+    for agent in AGENTS:
+        if not isinstance(section := table.get(agent, {}), dict):
+            raise ValueError(f"{agent} must be a section, [{agent}]")
+        _refuse_unknown(section, ["command", "args"], f" under [{agent}]")
+        settings.commands[agent] = _words(section, "command")
+        settings.arguments[agent] = _words(section, "args")
+    return settings
+
+
+def _refuse_unknown(table: dict[str, Any], known: Collection[str], place: str) -> None:
+    for key in table:
+        if key not in known:
+            raise ValueError(f"unknown setting {key!r}{place} (known: {', '.join(known)})")
+
+
+def _words(section: dict[str, Any], key: str) -> list[str]:
+    value = section.get(key, [])
+    words = shlex.split(value) if isinstance(value, str) else value
+    if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+        raise ValueError(f"{key} must be a string or a list of strings")
+    return [os.path.expanduser(word) for word in words]
