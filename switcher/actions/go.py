@@ -1,0 +1,125 @@
+"""What Enter does."""
+
+import os
+
+from switcher.actions import questions
+from switcher.actions.launch import window_for
+from switcher.actions.requests import Outcome, Program, Question, Request
+from switcher.actions.starts import record_start, start_file, starting_in
+from switcher.actions.trail import record_left
+from switcher.agents import AGENTS
+from switcher.agents.protocol import Launch
+from switcher.catalog.catalog import Catalog
+from switcher.errors import SwitcherError
+from switcher.files import locked, run_dir, settings_file, tilde
+from switcher.live.binding import candidates, live_sessions, row_id
+from switcher.multiplexers import Caller
+from switcher.program import COMMAND
+from switcher.session import Live, Status
+from switcher.settings import load_settings
+
+
+def go(request: Request, caller: Caller, catalog: Catalog) -> Outcome:
+    """Take the caller to a session. It looks at the machine afresh, as the row may be a moment old."""
+    with locked(run_dir() / "go.lock"):
+        trip = _Trip(request, caller, catalog)
+        outcome = trip.make()
+        origin = next((row for row in trip.live.values() if caller.is_in(row.pane)), None)
+        if outcome is None and origin and (origin.id != request.session.id or request.fork):
+            record_left(origin.id)
+        return outcome
+
+
+def start_demo(caller: Caller) -> Outcome:
+    program = Program("demo", os.path.expanduser("~"), [*COMMAND, "demo"], {}, "reinstall Switcher")
+    return _start(program, caller, split=False)
+
+
+def _start(program: Program, caller: Caller, *, split: bool, holding: str | None = None) -> Outcome:
+    pid = os.getpid()
+    if caller.host:
+        release = ["rm", "-f", str(start_file(holding))] if holding else []
+        pid = caller.host.spawn(window_for(program, release), caller, split=split).pid
+    if holding:
+        record_start(holding, pid)
+    return None if caller.host else program
+
+
+class _Trip:
+    def __init__(self, request: Request, caller: Caller, catalog: Catalog) -> None:
+        self.request, self.session, self.caller = request, request.session, caller
+        self.known, self.discovery = catalog.sessions, catalog.discover()
+        self.live = live_sessions(self.discovery.running, self.known)
+
+    def make(self) -> Outcome:
+        if not self.request.fork:
+            row = self.live.get(self.session.id)
+            if live := row.live if row else self._starting():
+                return self._reach(live)
+            if question := self._other_writer():
+                return question
+        return self._resume()
+
+    def _starting(self) -> Live | None:
+        if not (pid := starting_in(self.session.id)):
+            return None
+        pane = next(
+            (pane for panes in self.discovery.panes.values() for pane in panes if pane.pid == pid), None
+        )
+        # If its client is up and is in another session by now, this one is free again.
+        if any(one.pid == pid or (pane and one.pane == pane) for one in self.discovery.running):
+            return None
+        return Live(Status.UNKNOWN, pid, pane.tty if pane else None, pane)
+
+    def _reach(self, live: Live) -> Outcome:
+        host, pane = self.caller.host, live.pane
+        if pane and pane.host == host:
+            pane.host.focus(pane, self.caller)
+            return None
+        home = os.path.expanduser("~")
+        if live.job and self.request.attach:
+            launch = AGENTS[self.session.profile.agent].attach(self.session, live.job)
+            return _start(self._client(launch, home, extra=False), self.caller, split=self.request.split)
+        if pane and (self.request.attach or host is None):
+            program = Program(
+                self._name, home, pane.host.attach_command(pane), {}, "the multiplexer is missing"
+            )
+            return _start(program, self.caller, split=self.request.split)
+        return questions.runs_elsewhere(self.request, live)
+
+    def _other_writer(self) -> Question | None:
+        running = self.discovery.running
+        session = self.known.get(self.session.id, self.session)
+        for one in running:
+            if one.client.headless and one.client.session_id == session.id:
+                return questions.held_by_script(self.request, one)
+            suspect = None if one.registered or self.request.anyway else self.live.get(row_id(one))
+            if suspect and one.pane and candidates(one, running, [session], after=self.known.get(suspect.id)):
+                return questions.maybe_running(self.request, suspect, one.pane.label)
+        return None
+
+    def _resume(self) -> Outcome:
+        request, session = self.request, self.session
+        if session.path is None:
+            raise SwitcherError("Nothing has been said in this session, so there is nothing to continue.")
+        if not os.path.isfile(session.path):
+            raise SwitcherError(
+                f"Its transcript has been deleted; restore {tilde(session.path)} to resume it."
+            )
+        folder = request.folder or session.cwd
+        if not (folder and os.path.isabs(folder) and os.path.isdir(folder)):
+            return questions.folder_missing(request)
+        program = self._client(AGENTS[session.profile.agent].resume(session, fork=request.fork), folder)
+        return _start(program, self.caller, split=request.split, holding=None if request.fork else session.id)
+
+    def _client(self, launch: Launch, folder: str, *, extra: bool = True) -> Program:
+        agent, settings = self.session.profile.agent, load_settings()
+        command = settings.command(agent)
+        advice = f"install it, or set `command` under [{agent}] in {tilde(settings_file())}"
+        arguments = [*launch.arguments, *(settings.arguments.get(agent, []) if extra else [])]
+        missing = f"{command[0]} was not found; {advice}"
+        return Program(self._name, folder, [*command, *arguments], launch.environment, missing)
+
+    @property
+    def _name(self) -> str:
+        return self.session.title or self.session.project or self.session.id

@@ -1,0 +1,1 @@
+"""One list of sessions: what the index knows, joined with what is live."""

@@ -1,0 +1,106 @@
+"""Making listings from the transcripts on disk and the clients that are running."""
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+
+from switcher.agents import profiles_for
+from switcher.catalog.listing import Listing, in_default_order
+from switcher.catalog.shelf import Shelf
+from switcher.files import cache_dir, locked
+from switcher.index.refresh import Progress, Survey, read_into, refresh, survey
+from switcher.index.search import Document
+from switcher.index.store import Store
+from switcher.live.binding import live_sessions
+from switcher.live.discovery import Discovery, Running
+from switcher.multiplexers import Multiplexer, caller_in
+from switcher.program import start_detached
+from switcher.session import Profile, Session
+
+# About 30 ms of reading. More than this is left to another process, so that the screen stays alive.
+_BYTES_IN_STRIDE = 20_000_000
+_SECONDS_BETWEEN_INDEXERS = 2
+
+
+class Catalog:
+    """`include` and `discover` may be called from any thread; the rest belongs to one."""
+
+    def __init__(self, environment: Mapping[str, str], *, with_text: bool = True) -> None:
+        self.profiles: tuple[Profile, ...] = ()
+        self.hosts: tuple[Multiplexer, ...] = ()
+        self.running: list[Running] = []
+        self.store, self.shelf = Store(), Shelf(with_text=with_text)
+        self._progress: tuple[int, int] | None = None
+        self._next_indexer = 0.0
+        self.include(environment)
+
+    def include(self, environment: Mapping[str, str]) -> None:
+        """Also cover the profiles and the multiplexer of a caller with this environment."""
+        self.profiles = tuple(dict.fromkeys([*profiles_for(environment), *self.profiles]))
+        if host := caller_in(environment).host:
+            self.hosts = (host, *(other for other in self.hosts if other != host))
+
+    def discover(self) -> Discovery:
+        return Discovery(self.profiles, [host for host in self.hosts if host.is_running()])
+
+    @property
+    def sessions(self) -> dict[str, Session]:
+        return {session_id: document.session for session_id, document in self.shelf.by_id.items()}
+
+    def fresh(self, progress: Progress | None = None) -> Listing:
+        """A listing of everything, however long it takes to read."""
+        found = self._look()
+
+        def update() -> None:
+            refresh(self.store, found, progress)
+            self.shelf.load(self.store, found, self.store.marks())
+
+        self.store.repairing(update)
+        return self._listing()
+
+    def quick(self) -> Listing:
+        """A listing at once. If there is much to read, it has the newest sessions and says how far it is."""
+        found = self._look()
+        self.store.repairing(lambda: self._catch_up(found))
+        return self._listing()
+
+    def _look(self) -> Survey:
+        discovery = self.discover()
+        self.running = discovery.running
+        if learned := [profile for profile in discovery.profiles if profile not in self.profiles]:
+            self.profiles += tuple(learned)
+        return survey(self.profiles)
+
+    def _catch_up(self, found: Survey) -> None:
+        marks = self.store.marks()
+        self.store.remove(found.deleted(marks))
+        stale, stride = found.stale(marks), []
+        budget = _BYTES_IN_STRIDE // (10 if self._progress else 1)
+        for source, size in stale:
+            if size <= budget:
+                stride.append(source)
+                budget -= size
+        if stride:
+            read_into(self.store, stride)
+            marks = self.store.marks()
+        if left := len(stale) - len(stride):
+            self._index_in_background()
+        self._progress = (len(found.sources) - left, len(found.sources)) if left else None
+        self.shelf.load(self.store, found, marks)
+
+    def _index_in_background(self) -> None:
+        if time.monotonic() < self._next_indexer:  # One that fails at once must not be started in a loop.
+            return
+        # The indexer inherits the lock, so there is one at a time and the lock goes when it does.
+        with suppress(BlockingIOError), locked(cache_dir() / "indexer.lock", wait=False) as lock:
+            folders = [word for one in self.profiles for word in ("--folder", one.agent, one.folder)]
+            start_detached("index", *folders, keep_open=[lock])
+            self._next_indexer = time.monotonic() + _SECONDS_BETWEEN_INDEXERS
+
+    def _listing(self) -> Listing:
+        documents = dict(self.shelf.by_id)
+        for session_id, session in live_sessions(self.running, self.sessions).items():
+            indexed = documents.get(session_id)
+            documents[session_id] = Document.of(session, indexed.body if indexed else b"")
+        ordered = in_default_order(documents.values())
+        return Listing(ordered, sorted(self.profiles), self._progress, vocabulary=self.shelf.vocabulary)

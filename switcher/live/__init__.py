@@ -1,0 +1,1 @@
+"""Which sessions are running, where, and in what state."""

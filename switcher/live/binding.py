@@ -1,0 +1,84 @@
+"""Tying each running client to its session, and saying what state that is in."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from switcher.live.discovery import Running
+from switcher.live.git import current_branch
+from switcher.session import Live, Session, Status, Turn
+
+_CLOCK_SLACK = 2
+_URGENCY = list(Status)
+
+
+def live_sessions(running: Sequence[Running], known: Mapping[str, Session]) -> dict[str, Session]:
+    """The sessions that a person has open, by id. A client that names none gets a row of its own."""
+    rows: list[Session] = []
+    for one in running:
+        session = known.get(one.client.session_id or "")
+        if one.client.headless or not (session or one.registered or one.pane):
+            continue
+        # After /clear or /resume, the arguments name a session that the client has left.
+        doubted = not one.registered and any(candidates(one, running, known.values(), after=session))
+        rows.append(_row(one, session, doubted))
+    # Two clients may hold one session: show the one that can be reached and needs the person most.
+    rows.sort(key=lambda row: (row.pane is not None, -_URGENCY.index(row.status or Status.UNKNOWN)))
+    return {row.id: row for row in rows}
+
+
+def candidates(
+    one: Running, running: Sequence[Running], sessions: Iterable[Session], after: Session | None = None
+) -> list[Session]:
+    """The sessions that a client which does not register might be in."""
+    claimed = {other.client.session_id for other in running}
+    since = max(one.started - _CLOCK_SLACK, after.last_active if after else 0)
+    return [
+        session
+        for session in sessions
+        if session.cwd == one.client.cwd
+        and session.last_active > since
+        and session.id not in claimed
+        and not session.scripted
+    ]
+
+
+def row_id(one: Running) -> str:
+    return one.client.session_id or f"pid-{one.pid}"
+
+
+def _row(one: Running, session: Session | None, doubted: bool) -> Session:
+    client = one.client
+    status = Status.UNKNOWN if doubted else client.status or _status_from_tail(one, session)
+    if status is Status.IDLE and not client.note and (session is None or session.empty):
+        status = Status.READY
+    session = session or Session(row_id(one), one.profile, last_active=one.started)
+    cwd = session.cwd or client.cwd
+    folder = client.cwd or cwd
+    return replace(
+        session,
+        profile=one.profile if one.registered or one.pane else session.profile,
+        title=session.title or client.name,
+        cwd=cwd,
+        branch=(folder and current_branch(folder)) or session.branch,
+        live=Live(
+            status, one.pid, one.tty, one.pane, "suspended" if one.suspended else client.note, client.job
+        ),
+    )
+
+
+def _status_from_tail(one: Running, session: Session | None) -> Status:
+    if session is None:
+        return Status.UNKNOWN
+    if session.turn == Turn.OVER:
+        return Status.IDLE
+    if session.last_active < one.started - _CLOCK_SLACK:  # An earlier client left that turn unfinished.
+        return Status.UNKNOWN
+    match session.turn:
+        case Turn.RUNNING:
+            return Status.WORKING
+        case Turn.QUESTION:
+            return Status.WAITING
+        # An unanswered tool call is either running or awaiting approval. Only a new child process tells.
+        case Turn.TOOL if one.youngest_child > session.last_active - _CLOCK_SLACK:
+            return Status.WORKING
+    return Status.UNKNOWN

@@ -1,0 +1,87 @@
+"""The machine's processes at one moment."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from switcher.agents.protocol import Registration
+
+_CLOCK_SLACK = 3
+
+
+class Processes:
+    def __init__(self) -> None:
+        # psutil maps terminals once, and would not know any opened since. Pids may have been reused, too.
+        internals: Any = psutil
+        internals._psposix.get_terminal_map.cache_clear()
+        self.parents: dict[int, int] = {}
+        self.terminals: dict[int, str] = {}
+        self._processes: dict[int, psutil.Process] = {}
+        self._stopped: set[int] = set()
+        for pid in psutil.pids():
+            with suppress(psutil.Error):
+                self._add(psutil.Process(pid))
+
+    def _add(self, process: psutil.Process) -> None:
+        with process.oneshot():
+            if (status := process.status()) == psutil.STATUS_ZOMBIE:
+                return
+            self._processes[process.pid], self.parents[process.pid] = process, process.ppid()
+            if status == psutil.STATUS_STOPPED:
+                self._stopped.add(process.pid)
+            if (terminal := process.terminal()) and process.uids().real == os.getuid():
+                self.terminals[process.pid] = terminal
+
+    def ancestors(self, pid: int) -> Iterator[int]:
+        seen = {pid}
+        while (pid := self.parents.get(pid, 0)) and pid not in seen:
+            seen.add(pid)
+            yield pid
+
+    def is_stopped(self, pid: int) -> bool:
+        return pid in self._stopped
+
+    def started(self, pid: int) -> float:
+        with suppress(psutil.Error):
+            return self._processes[pid].create_time()
+        return 0
+
+    def command_line(self, pid: int) -> list[str]:
+        with suppress(psutil.Error):
+            return self._processes[pid].cmdline()
+        return []
+
+    def environment(self, pid: int) -> dict[str, str]:
+        with suppress(psutil.Error):
+            return self._processes[pid].environ()
+        return {}
+
+    def cwd(self, pid: int) -> str | None:
+        with suppress(psutil.Error):
+            return self._processes[pid].cwd()
+        return None
+
+    def youngest_child(self, pid: int) -> float:
+        return max(
+            (self.started(child) for child, parent in self.parents.items() if parent == pid), default=0
+        )
+
+    def made(self, registration: Registration) -> bool:
+        """Whether the process that has this pid now is the one that registered."""
+        if registration.pid not in self._processes:
+            return False
+        if registration.start_ticks and (ticks := start_ticks(registration.pid)):
+            return ticks == registration.start_ticks
+        return self.started(registration.pid) <= registration.written + _CLOCK_SLACK
+
+
+def start_ticks(pid: int) -> str | None:
+    """Linux's record of when a process started. Unlike a date, it does not shift when the clock is set."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[19].decode()
+    except (OSError, IndexError):
+        return None

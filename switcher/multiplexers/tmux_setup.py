@@ -1,0 +1,111 @@
+"""Binding the key in tmux: in a running server, and in the user's configuration."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from switcher.errors import SwitcherError
+from switcher.files import config_home, replace_file, tilde
+from switcher.multiplexers.tmux import Tmux, unexpanded
+from switcher.program import COMMAND
+
+_DEFAULT_KEY = "S"
+_BEGIN, _END = "# >>> switcher >>>", "# <<< switcher <<<"
+_BLOCK = re.compile(rf"^{_BEGIN}\r?\n.*?^{_END}(\r?\n|\Z)".encode(), re.MULTILINE | re.DOTALL)
+_NOTE = "Switcher: find a session"
+
+
+def _quoted(word: str) -> str:
+    """One word for tmux's parser, which reads single quotes as a shell does."""
+    return "'" + word.replace("'", "'\\''") + "'"
+
+
+def _option(name: str, default: str) -> str:
+    return f"'#{{?@switcher_{name},#{{@switcher_{name}}},{default}}}'"
+
+
+def popup_command(client_command: Sequence[str]) -> list[str]:
+    """The tmux command that opens the popup. The calling client and pane are appended to `client_command`."""
+    words = [*(unexpanded(_quoted(word)) for word in client_command), "'#{client_name}'", "'#{pane_id}'"]
+    size = f"-w {_option('width', '90%')} -h {_option('height', '85%')}"
+    # Only run-shell -C expands the formats. With -EE, a failure stays on screen to be read.
+    return ["run-shell", "-C", f"display-popup -EE -c '#{{client_name}}' {size} {' '.join(words)}"]
+
+
+def bound_keys(tmux: Tmux) -> list[str]:
+    notes = [
+        line.split() for line in tmux.run(["list-keys", "-N", "-P", "", "-T", "prefix"]) if _NOTE in line
+    ]
+    return [words[0] for words in notes]
+
+
+def keys_to_press(tmux: Tmux) -> str | None:
+    keys = bound_keys(tmux)
+    return f"{''.join(tmux.run(['show-options', '-gv', 'prefix']))} then {keys[0]}" if keys else None
+
+
+def check_version(tmux: Tmux) -> str:
+    version = "".join(tmux.run(["-V"]))
+    if (number := re.match(r"tmux (\d+)\.(\d+)", version)) and (int(number[1]), int(number[2])) < (3, 2):
+        raise SwitcherError(f"{version} has no popups; install tmux 3.2 or later")
+    return version
+
+
+def unbind(tmux: Tmux) -> None:
+    for key in bound_keys(tmux):
+        tmux.run(["unbind-key", key])
+
+
+def bind(tmux: Tmux, client_command: Sequence[str]) -> None:
+    key = "".join(tmux.run(["show-options", "-gqv", "@switcher_key"])) or _DEFAULT_KEY
+    unbind(tmux)
+    tmux.run(["bind-key", "-N", _NOTE, key, *popup_command(client_command)])
+
+
+def load_command() -> list[str]:
+    return ["run-shell", unexpanded(shlex.join([*COMMAND, "setup", "tmux", "--load"]))]
+
+
+def configuration() -> str:
+    name, argument = load_command()
+    hint = "# Set @switcher_key, @switcher_width and @switcher_height above these lines."
+    return f"{_BEGIN}\n{hint}\n{name} {_quoted(argument)}\n{_END}\n"
+
+
+def config_file() -> Path:
+    """The one that holds our lines already, else the one that tmux reads last."""
+    home = Path.home()
+    paths = [home / ".config/tmux/tmux.conf", config_home() / "tmux/tmux.conf", home / ".tmux.conf"]
+    existing = [path for path in paths if path.is_file()]
+    return next((path for path in existing if _BLOCK.search(path.read_bytes())), (existing or paths[-1:])[0])
+
+
+def write_configuration(path: Path, block: str) -> Path | None:
+    """Put our lines in the file, or with an empty block take them out. Returns the backup, if one was due."""
+    target = path.resolve()  # A dotfile manager's link stays a link.
+    before = target.read_bytes() if target.exists() else b""
+    lines = block.encode(errors="surrogateescape")
+    if found := _BLOCK.search(before):
+        start, end = found.span()
+        if not lines and not found[1]:
+            start = max(0, start - 1)
+        after = before[:start] + (lines if found[1] else lines[:-1]) + before[end:]
+    elif lines and before and not before.endswith(b"\n"):
+        after = before + b"\n" + lines[:-1]  # It still lacks its last newline, so removal can tell.
+    else:
+        after = before + lines
+    if after == before:
+        return None
+    backup = path.with_name(f"{path.name}.before-switcher") if before and not found else None
+    try:
+        if backup:
+            replace_file(backup, before)
+        if after or path.is_symlink():
+            replace_file(target, after, target.stat().st_mode & 0o777 if target.exists() else 0o600)
+        else:
+            target.unlink()
+    except OSError as error:
+        advice = "edit it yourself: `switcher setup tmux --print` gives the lines"
+        raise SwitcherError(f"cannot change {tilde(path)} ({error.strerror}); {advice}") from None
+    return backup
