@@ -1,0 +1,38 @@
+BIN := .venv/bin
+
+.PHONY: run demo test test-client lint bench picture
+
+run:
+	@scripts/bootstrap
+	@$(BIN)/switcher
+
+demo:
+	@scripts/bootstrap
+	@scripts/need tmux
+	@$(BIN)/switcher demo
+
+test:
+	@scripts/bootstrap dev
+	@scripts/need tmux git
+	$(BIN)/python -m pytest -n auto --ignore tests/real_client
+
+test-client:
+	@scripts/bootstrap dev
+	@scripts/need tmux git
+	$(BIN)/python -m tests.lab.sandbox -- $(BIN)/python -m pytest tests/real_client
+
+lint:
+	@scripts/bootstrap dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+bench:
+	@scripts/bootstrap dev,bench
+	@scripts/need tmux
+	$(BIN)/python -m benchmarks $(ARGS)
+
+picture:
+	@scripts/bootstrap dev
+	@scripts/need tmux
+	$(BIN)/python -m benchmarks.picture docs/popup.svg

@@ -1,0 +1,33 @@
+"""The entry point: the one place that prints errors and picks the exit code."""
+
+import os
+import sys
+from importlib import import_module
+
+from switcher.cli.arguments import parse
+from switcher.errors import SwitcherError
+
+
+def main() -> int:
+    arguments = parse(sys.argv[1:])
+    try:
+        # Each command imports only what it needs, as imports are most of a command's time.
+        code: int = import_module(f"switcher.cli.{arguments.command}").run(arguments) or 0
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:  # As in `switcher list | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except SwitcherError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error}; check that it exists, that you may write there and that the disk is not full")
+    except KeyboardInterrupt:
+        return 130
+
+
+def _fail(message: str) -> int:
+    from switcher.text import printable
+
+    print("switcher:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    return 1

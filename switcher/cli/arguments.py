@@ -1,0 +1,76 @@
+"""The commands and their options."""
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+
+from switcher import __version__
+
+
+def parse(words: list[str]) -> Namespace:
+    parser = _parser()
+    if not words or words[0].startswith("--query"):
+        words = ["popup", *words]
+    if words[0] != "list":
+        return parser.parse_args(words)
+    # In a query, -word leaves sessions out. A leading space keeps argparse from taking it for an option.
+    negation = [word[:1] == "-" and word[1:2] != "-" and word != "-h" for word in words]
+    marked = [f" {word}" if negated else word for word, negated in zip(words, negation, strict=True)]
+    arguments, rest = parser.parse_known_args(marked)
+    if unknown := [word for word in rest if word.startswith("--") and "--" not in words]:
+        parser.error(f"unknown option {unknown[0]}; to search for it, use: switcher list -- {unknown[0]}")
+    arguments.query += [word for word in rest if word != "--"]
+    return arguments
+
+
+def _count(text: str) -> int:
+    if not text.strip().isdecimal():
+        raise ArgumentTypeError(f"{text.strip()!r} is not a whole number of rows")
+    return int(text)
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="switcher",
+        description="Find a Claude Code session and go there. With no command, opens the picker.",
+    )
+    parser.add_argument("--version", action="version", version=f"switcher {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+
+    popup = command("popup", "open the picker in this terminal")
+    popup.add_argument("--query", default="", metavar="Q", help="start with this query")
+    popup.add_argument("--in-process", action="store_true", help=SUPPRESS)
+    popup.add_argument("--end-resident", action="store_true", help=SUPPRESS)
+
+    listing = command("list", "print the sessions that match a query")
+    listing.add_argument("query", nargs="*", metavar="QUERY", help="as in the picker")
+    listing.add_argument("--json", action="store_true", help="print a JSON array")
+    listing.add_argument("--limit", type=_count, metavar="N", help="default: 20, or no limit with --json")
+    listing.add_argument("--all", action="store_true", help="add empty and scripted sessions")
+
+    opening = command("open", "jump to a session, or resume it")
+    opening.add_argument("id", metavar="ID", help="any unique start of a session's id")
+    opening.add_argument("--split", action="store_true", help="resume beside this pane")
+    opening.add_argument("--fork", action="store_true", help="continue a copy of the conversation")
+    opening.add_argument("--folder", metavar="DIR", help="resume in this folder rather than its own")
+    opening.add_argument("--attach", action="store_true", help="attach to a background job or another server")
+    opening.add_argument(
+        "--anyway", action="store_true", help="resume even if an unidentified client may have it"
+    )
+
+    index = command("index", "bring the index up to date")
+    index.add_argument("--rebuild", action="store_true", help="read everything again")
+    index.add_argument("--folder", nargs=2, action="append", default=[], help=SUPPRESS)
+
+    setup = command("setup", "bind the key in tmux")
+    setup.add_argument("integration", choices=["tmux"])
+    how = setup.add_mutually_exclusive_group()
+    how.add_argument("--print", action="store_true", help="only print the configuration")
+    how.add_argument("--remove", action="store_true", help="undo it")
+    how.add_argument("--load", action="store_true", help="bind the key in the running server only")
+
+    command("doctor", "check the set-up")
+    command("demo", "try it on made-up sessions")
+    commands.add_parser("resident").add_argument("caller", nargs="*")
+    return parser

@@ -1,0 +1,28 @@
+import os
+import time
+from argparse import Namespace
+
+from switcher.agents import AGENTS, profiles_for
+from switcher.cli.progress import progress_bar
+from switcher.index.refresh import refresh, survey
+from switcher.index.store import Store
+from switcher.text import counted
+
+
+def run(arguments: Namespace) -> None:
+    started = time.monotonic()
+    profiles = [
+        AGENTS[name].profile({AGENTS[name].profile_variable: path}) for name, path in arguments.folder
+    ]
+    profiles += profiles_for(os.environ)
+    if arguments.folder:
+        os.nice(5)  # A popup started this, and must stay quick meanwhile.
+    store, found = Store(), survey(profiles)
+    if arguments.rebuild:
+        store.discard()
+    with progress_bar() as progress:
+        store.repairing(lambda: refresh(store, found, progress))
+    faults = store.repairing(store.faults)
+    print(f"{counted(len(found.sources), 'transcript')} indexed in {time.monotonic() - started:.1f} s.")
+    if found.errors or any(fault.error or fault.broken_lines for fault in faults):
+        print("Some files or lines could not be read; `switcher doctor` names them.")

@@ -1,0 +1,94 @@
+import os
+import shutil
+import sys
+import time
+from argparse import Namespace
+from datetime import UTC, datetime
+
+import orjson
+
+from switcher import describe
+from switcher.catalog.catalog import Catalog
+from switcher.cli.progress import progress_bar
+from switcher.errors import SwitcherError
+from switcher.index.query import QUERY_LIMIT
+from switcher.multiplexers import Caller, caller_in
+from switcher.session import Session
+from switcher.text import clip, printable, width
+
+_DEFAULT_LIMIT = 20
+_WIDEST_PLACE = 32
+
+
+def run(arguments: Namespace) -> None:
+    query = " ".join(arguments.query).strip()
+    if len(query) > QUERY_LIMIT:
+        raise SwitcherError(f"a query can have up to {QUERY_LIMIT:,} characters; use fewer words")
+    with progress_bar() as progress:
+        listing = Catalog(os.environ, with_text=bool(query)).fresh(progress)
+    results = listing.search(query, everything=arguments.all)
+    limit = _DEFAULT_LIMIT if arguments.limit is None and not arguments.json else arguments.limit
+    sessions = results.sessions[:limit]
+
+    if results.near:
+        _remark(f"No exact match. Near spellings: {', '.join(results.near)}")
+    if arguments.json:
+        caller = caller_in(os.environ)
+        items = [_item(session, caller, near=bool(results.near)) for session in sessions]
+        sys.stdout.buffer.write(orjson.dumps(items, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    elif not listing.documents:
+        _remark(f"No sessions found in {', '.join(listing.folders)}. To look around, run `switcher demo`.")
+    elif not results.sessions:
+        _remark("Nothing matches." + ("" if arguments.all else " --all adds empty and scripted sessions."))
+    else:
+        sys.stdout.buffer.write(_table(sessions).encode(sys.stdout.encoding, errors="replace"))
+        if len(sessions) < len(results.sessions):
+            _remark(f"{len(sessions):,} of {len(results.sessions):,}; --limit shows more.")
+
+
+def _remark(text: str) -> None:
+    sys.stdout.flush()
+    print(printable(text), file=sys.stderr)
+
+
+def _item(session: Session, caller: Caller, *, near: bool) -> dict[str, object]:
+    # Another server's pane id would name some unrelated pane in the caller's.
+    pane = session.pane if session.pane and caller.host in (None, session.pane.host) else None
+    last_active = datetime.fromtimestamp(round(session.last_active, 3), UTC).isoformat(
+        timespec="milliseconds"
+    )
+    item: dict[str, object] = {
+        "id": session.id,
+        "agent": session.profile.agent,
+        "title": session.title,
+        "cwd": session.cwd,
+        "project": session.project,
+        "branch": session.branch,
+        "prompts": session.prompts,
+        "files": session.files,
+        "last_active": last_active.replace("+00:00", "Z"),
+        "tags": [],
+        "status": session.status,
+        "pane": pane and pane.id,
+        "profile": session.profile.name,
+        "path": session.path,
+        "near_spelling": near,
+    }
+    # A path need not be valid UTF-8, but JSON must be.
+    return {k: v.encode(errors="replace").decode() if isinstance(v, str) else v for k, v in item.items()}
+
+
+def _table(sessions: list[Session]) -> str:
+    now = time.time()
+    places = [clip(describe.on_branch(session.project, session), _WIDEST_PLACE) for session in sessions]
+    place_cells = max(map(width, places), default=0)
+    lines = []
+    for session, place in zip(sessions, places, strict=True):
+        short_id = session.id if session.id.startswith("pid-") else session.id[:8]
+        padding = " " * (place_cells - width(place))
+        lines.append(
+            f"{short_id:8}  {describe.state(session, now):9}  {place}{padding}  {describe.title(session)}"
+        )
+    if sys.stdout.isatty():
+        lines = [clip(line, shutil.get_terminal_size().columns) for line in lines]
+    return "".join(f"{line}\n" for line in lines)

@@ -1,0 +1,35 @@
+import os
+import signal
+import sys
+from argparse import Namespace
+from contextlib import suppress
+
+from switcher.errors import SwitcherError
+from switcher.index.query import QUERY_LIMIT
+from switcher.resident import control
+from switcher.settings import load_settings
+from switcher.text import printable
+
+
+def run(arguments: Namespace) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise SwitcherError("the picker needs a terminal; in a script, use `switcher list`")
+    if arguments.end_resident:  # It has stopped answering, and might wake up and fight for this terminal.
+        control.end(signal.SIGKILL)
+    # Outside a multiplexer the session is resumed in this very process, so there is nothing to hand over.
+    resident = load_settings().resident and bool(os.environ.get("TMUX"))
+    query = printable(arguments.query[:QUERY_LIMIT])
+    if resident and not arguments.in_process and control.is_current():
+        caller = [os.environ.get(name, "") for name in ("SWITCHER_CLIENT", "TMUX_PANE")]
+        os.execv(control.CLIENT_COMMAND[0], [*control.CLIENT_COMMAND, *caller, query])
+
+    from switcher.actions.launch import become
+    from switcher.ui.standalone import pick
+
+    def start_resident() -> None:
+        if resident:
+            with suppress(OSError):  # The picker works without it.
+                control.ensure_running(os.environ)
+
+    if program := pick(query, once_drawn=start_resident):
+        become(program)

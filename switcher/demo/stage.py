@@ -1,0 +1,92 @@
+"""Setting up the demo's home and tmux server, and clearing both away afterwards."""
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from switcher.demo.sessions import write_sessions
+from switcher.errors import SwitcherError
+from switcher.multiplexers import tmux_setup
+from switcher.multiplexers.tmux import Tmux, unexpanded
+from switcher.resident import control
+
+_KEPT = ("TERM", "TERMINFO", "TERMINFO_DIRS", "LANG", "LC_ALL", "LC_CTYPE", "NO_COLOR", "TZ", "PYTHONPATH")
+_STATUS = " Demo │ F2 or C-b S: Switcher │ F10: leave │ "
+
+
+def write_stand_in(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    python = shlex.join([sys.executable, "-P", "-c", "from switcher.demo.client import main; main()"])
+    (folder / "claude").write_text(f'#!/bin/sh\nexec {python} "$@"\n')
+    (folder / "claude").chmod(0o700)
+
+
+@contextmanager
+def demo_server() -> Iterator[Tmux]:
+    """It replaces this process's environment, so that nothing started from here can reach the real home."""
+    tmux_setup.check_version(Tmux())
+    # In /tmp, because a socket's path must be short.
+    with tempfile.TemporaryDirectory(
+        prefix="switcher-demo-", dir="/tmp", ignore_cleanup_errors=True
+    ) as scratch:
+        home = Path(scratch).resolve()
+        kept = {name: os.environ[name] for name in _KEPT if name in os.environ}
+        path = f"{home}/bin:{os.environ.get('PATH', os.defpath)}"
+        os.environ.clear()
+        os.environ.update(kept, HOME=str(home), PATH=path, SHELL="/bin/sh")
+        tmux = Tmux(str(home / "tmux"))
+        try:
+            _populate(home, tmux)
+            yield tmux
+        finally:
+            _clear_away(tmux)
+
+
+def _populate(home: Path, tmux: Tmux) -> None:
+    write_stand_in(home / "bin")
+    # A login shell may reset PATH, and must not then find the real client.
+    (home / ".profile").write_text(f"PATH={shlex.quote(str(home / 'bin'))}:$PATH PS1='$ '\n")
+    live = [(story, transcript) for story, transcript in write_sessions(home) if story.status]
+    opening = ["-f", os.devnull, "new-session", "-d", "-s", "demo"]
+    for story, transcript in live:
+        client = [str(home / "bin/claude"), "--resume", transcript.id, "--status", str(story.status)]
+        tmux.run([*opening, "-n", Path(transcript.cwd).name, "-c", unexpanded(transcript.cwd), *client])
+        opening = ["new-window"]
+    popup = tmux_setup.popup_command(control.CLIENT_COMMAND)
+    tmux.run(
+        ["set", "-s", "escape-time", "10"],
+        ["set", "-g", "status-left", _STATUS],
+        ["set", "-g", "status-left-length", "60"],
+        ["set", "-g", "status-right", ""],
+        ["bind-key", "-n", "F2", *popup],  # The prefix would not get past an outer tmux.
+        ["bind-key", "-n", "F10", "detach-client"],
+        tmux_setup.load_command(),
+    )
+    deadline = time.monotonic() + 5
+    while len(list(home.glob(".claude/sessions/*.json"))) < len(live) and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
+def _clear_away(tmux: Tmux) -> None:
+    control.end(signal.SIGKILL)
+    with suppress(SwitcherError, psutil.Error):
+        processes = [psutil.Process(pane.pid) for pane in tmux.panes()]
+        tmux.run(["kill-server"])
+        psutil.wait_procs(processes, timeout=0.5)
+
+
+def run_demo() -> None:
+    for number in signal.SIGTERM, signal.SIGHUP:
+        signal.signal(number, lambda *_: sys.exit())
+    with demo_server() as tmux:
+        attach = [tmux.program, "-u", "-S", str(tmux.socket), "attach-session"]
+        subprocess.run([*attach, ";", *tmux_setup.popup_command(control.CLIENT_COMMAND)], check=False)

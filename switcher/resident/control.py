@@ -1,0 +1,69 @@
+"""Reaching, starting and ending the resident process from outside."""
+
+import os
+import signal
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from switcher.agents import AGENTS
+from switcher.files import locked, run_dir
+from switcher.program import start_detached
+
+CLIENT_COMMAND = ("/bin/sh", str(Path(__file__).with_name("popup.sh")), sys.executable)
+SEPARATOR = "\x1f"
+_DESCRIBES_CALLER = ("TMUX", *(agent.profile_variable for agent in AGENTS.values()))
+
+
+def requests_pipe() -> Path:
+    return run_dir() / "requests"
+
+
+def lock_file() -> Path:
+    """Locked for as long as the resident process lives. It holds its pid and the stamp of its code."""
+    return run_dir() / "resident"
+
+
+def code_stamp() -> str:
+    """Differs after an upgrade, and between installations."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    newest = 0
+    for folder, subfolders, names in os.walk(package):
+        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
+        with suppress(OSError):
+            newest = max([newest, *(os.stat(f"{folder}/{name}").st_ctime_ns for name in names)])
+    return f"{newest} {package}"
+
+
+def running() -> tuple[int, str] | None:
+    """The resident process's pid and code stamp."""
+    try:
+        with locked(lock_file(), wait=False):
+            return None
+    except BlockingIOError:
+        pid, _, stamp = os.fsdecode(lock_file().read_bytes()).partition("\n")
+        return (int(pid), stamp) if pid.isdecimal() else None
+
+
+def is_current() -> bool:
+    found = running()
+    return found is not None and found[1] == code_stamp()
+
+
+def ensure_running(environment: Mapping[str, str]) -> None:
+    """Have a resident process of this version cover the caller's multiplexer and profiles."""
+    caller = [f"{name}={environment[name]}" for name in _DESCRIBES_CALLER if name in environment]
+    if is_current():
+        with suppress(OSError), open(os.open(requests_pipe(), os.O_WRONLY | os.O_NONBLOCK), "wb") as pipe:
+            pipe.write(os.fsencode(SEPARATOR.join(["include", *caller]) + "\n"))
+            return
+    end(signal.SIGTERM)
+    start_detached("resident", *caller)
+
+
+def end(how: signal.Signals) -> None:
+    """After SIGTERM it finishes the popups that are open."""
+    if found := running():
+        with suppress(ProcessLookupError):
+            os.kill(found[0], how)

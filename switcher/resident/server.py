@@ -1,0 +1,159 @@
+"""The resident process's life: serving requests for as long as it is of use and up to date."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+
+from prompt_toolkit.data_structures import Size
+
+from switcher.catalog.catalog import Catalog
+from switcher.catalog.watcher import Watcher
+from switcher.errors import SwitcherError
+from switcher.files import locked
+from switcher.program import start_detached
+from switcher.resident import control
+from switcher.resident.terminal import size_of
+from switcher.resident.visit import Visit
+from switcher.settings import load_settings
+from switcher.ui.passages import Passages
+
+_CHECK_INTERVAL = 2.0
+_SECONDS_FOR_PREDECESSOR = 2.0
+# After a popup opens or closes, its first keys have the processor before any background work does.
+_RIGHT_OF_WAY = 0.05
+
+
+def serve(caller: list[str]) -> None:
+    with ExitStack() as ownership:
+        if _take_over(ownership):
+            sys.setswitchinterval(0.0005)  # A key must not wait long for the watcher's thread.
+            asyncio.run(Resident(caller, ownership).run())
+
+
+def _take_over(ownership: ExitStack) -> bool:
+    stamp, deadline = control.code_stamp(), time.monotonic() + _SECONDS_FOR_PREDECESSOR
+    while time.monotonic() < deadline:
+        with suppress(BlockingIOError):
+            lock = ownership.enter_context(locked(control.lock_file(), wait=False))
+            os.ftruncate(lock, 0)
+            os.write(lock, os.fsencode(f"{os.getpid()}\n{stamp}"))
+            ownership.callback(os.ftruncate, lock, 0)
+            return True
+        time.sleep(0.02)
+    return False
+
+
+def _environment(pairs: Iterable[str]) -> dict[str, str]:
+    return {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
+
+
+class Resident:
+    def __init__(self, caller: list[str], ownership: ExitStack) -> None:
+        self._caller, self._ownership = caller, ownership
+        self._watcher = Watcher(Catalog(_environment(caller)))
+        self._passages = Passages()
+        self._open: set[Visit] = set()
+        self._spare: Visit | None = None
+        self._last_size, self._last_environment = Size(40, 160), _environment(caller)
+        self._unread = b""
+        self._retiring = asyncio.Event()
+
+    async def run(self) -> None:
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGTERM, self._retiring.set)
+        self._prepare()
+        await asyncio.sleep(0)
+        gc.freeze()
+        self._watcher.start(lambda: loop.call_soon_threadsafe(self._on_look))
+        pipe = self._listen()
+
+        outdated = False
+        while not (outdated or self._retiring.is_set()) and self._is_wanted():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._retiring.wait(), _CHECK_INTERVAL)
+            outdated = not self._retiring.is_set() and self._is_outdated()
+
+        self._retiring.set()
+        self._on_requests(pipe)
+        self._ownership.close()
+        if outdated and self._is_wanted():
+            with suppress(OSError):  # It may have been uninstalled.
+                start_detached("resident", *self._caller)
+        await asyncio.gather(*(visit.task for visit in self._open), return_exceptions=True)
+        self._watcher.stop()
+
+    def _listen(self) -> int:
+        path, loop = control.requests_pipe(), asyncio.get_running_loop()
+        path.unlink(missing_ok=True)
+        os.mkfifo(path, 0o600)
+        pipe = os.open(path, os.O_RDWR | os.O_NONBLOCK)
+        self._ownership.callback(os.close, pipe)
+        self._ownership.callback(loop.remove_reader, pipe)
+        loop.add_reader(pipe, self._on_requests, pipe)
+        return pipe
+
+    def _is_outdated(self) -> bool:
+        """Its code has changed, or its files have been deleted and nobody can reach it."""
+        return control.running() != (os.getpid(), control.code_stamp())
+
+    def _is_wanted(self) -> bool:
+        with suppress(SwitcherError):  # A mistake in the settings is reported when they are next needed.
+            if not load_settings().resident:
+                return False
+        catalog = self._watcher.catalog
+        return bool(self._open or catalog.running) or any(host.is_running() for host in catalog.hosts)
+
+    def _on_requests(self, pipe: int) -> None:
+        with suppress(BlockingIOError):
+            *requests, self._unread = (self._unread + os.read(pipe, 1 << 16)).split(b"\n")
+            for request in requests:
+                match os.fsdecode(request).split(control.SEPARATOR):
+                    case ["open", pid, terminal, query, *pairs] if pid.isdecimal():
+                        with suppress(OSError):  # The popup has closed already.
+                            self._show(int(pid), terminal, query, pairs)
+                    case ["include", *pairs]:
+                        self._include(pairs)
+
+    def _show(self, pid: int, terminal: str, query: str, pairs: list[str]) -> None:
+        os.kill(pid, 0)  # If it has gone, its terminal may be someone else's by now.
+        device = os.open(terminal, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
+        size, environment = size_of(device), _environment(pairs)
+        same_colours = bool(environment.get("NO_COLOR")) == bool(self._last_environment.get("NO_COLOR"))
+        if self._spare and (size != self._last_size or not same_colours):
+            self._spare.popup.close()
+            self._spare = None
+        self._last_size, self._last_environment = size, environment
+        visit, self._spare = self._spare or self._new_visit(), None
+        visit.begin(device, pid, environment, query)
+
+        self._open.add(visit)
+        self._watcher.viewers = len(self._open)
+        visit.task.add_done_callback(lambda _: self._on_close(visit))
+        self._include(pairs)
+
+    def _include(self, pairs: list[str]) -> None:
+        self._caller = pairs
+        self._watcher.catalog.include(_environment(pairs))
+        asyncio.get_running_loop().call_later(_RIGHT_OF_WAY, self._watcher.look_now)
+
+    def _on_close(self, visit: Visit) -> None:
+        self._open.discard(visit)
+        self._watcher.viewers = len(self._open)
+        asyncio.get_running_loop().call_later(_RIGHT_OF_WAY, self._prepare)
+
+    def _new_visit(self) -> Visit:
+        return Visit(self._watcher, self._passages, self._last_size, self._last_environment)
+
+    def _prepare(self) -> None:
+        if self._spare is None and not self._retiring.is_set():
+            self._spare = self._new_visit()
+
+    def _on_look(self) -> None:
+        for visit in [*self._open, self._spare]:
+            if visit:
+                visit.popup.update()

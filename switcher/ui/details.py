@@ -1,0 +1,85 @@
+"""Drawing the details of the selected session."""
+
+from switcher import describe
+from switcher.files import tilde
+from switcher.session import Said, Session, Status, Turn
+from switcher.text import printable
+from switcher.ui.lines import Line, clipped, highlighted, wrapped
+from switcher.ui.passages import Passages
+from switcher.ui.rows import status_style
+from switcher.ui.style import ACCENT, QUIET, STRONG
+
+_SPEAKERS = {Said.PROMPT: "You", Said.REPLY: "Agent", Said.COMMAND: "Ran", Said.EDIT: "Edited"}
+_LABEL_CELLS = 7
+_ROOMY_HEIGHT = 12
+_MOST_PASSAGES = 6
+
+
+def draw_details(
+    session: Session, needles: tuple[bytes, ...], passages: Passages, cells: int, height: int, now: float
+) -> list[Line]:
+    roomy = height >= _ROOMY_HEIGHT
+    folder = [("", describe.on_branch(session.cwd and tilde(session.cwd), session))]
+    state, place = _state(session, now), _place(session)
+    if roomy:
+        title = highlighted(describe.title(session), needles, STRONG)
+        facts = [title, folder, _identity(session), state, place, _request(session)]
+        lines = [*(part for fact in facts if fact for part in wrapped(fact, cells, 3)), []]
+    else:
+        facts = [folder, [*state, ("", " · "), *place] if place else state, _request(session)]
+        lines = [clipped(fact, cells) for fact in facts if fact]
+
+    room = height - len(lines)
+    found = passages.matching(session, needles, max(1, min(_MOST_PASSAGES, room // (5 if roomy else 2))))
+    texts = [(said, before + rest) for said, before, rest in found] or [
+        (said, text)
+        for said, text in [(Said.PROMPT, session.last_prompt), (Said.REPLY, session.last_reply)]
+        if text
+    ]
+    for index, (said, text) in enumerate(texts):
+        share = max(1, (height - len(lines)) // (len(texts) - index) - roomy)
+        lines += _speech(said, text, needles, cells, share, paragraphs=roomy) + [[]] * roomy
+    return lines[:height]
+
+
+def _state(session: Session, now: float) -> Line:
+    state = describe.state(session, now)
+    if session.live:
+        return [(status_style(session), state), ("", session.live.note and f" · {session.live.note}")]
+    when = "just now" if state == "now" else f"{state} ago" if state[:-1].isdigit() else state
+    return [(QUIET, f"Last active {when}")]
+
+
+def _place(session: Session) -> Line:
+    if not (live := session.live):
+        return []
+    place = live.pane.label if live.pane else "in the background" if live.job else f"process {live.pid}"
+    return [("", printable(f"{place} · {live.tty}" if live.tty else place))]
+
+
+def _request(session: Session) -> Line:
+    asking = session.status is Status.WAITING and session.turn == Turn.TOOL
+    return [(STRONG, f"Wants to {printable(session.pending_tool)}")] if asking else []
+
+
+def _identity(session: Session) -> Line:
+    profile = session.profile.name if session.profile.name != "default" else ""
+    facts = describe.counts(session), session.path and session.id[:8], profile
+    return [(QUIET, printable(" · ".join(fact for fact in facts if fact)))]
+
+
+def _speech(
+    said: Said, text: str, needles: tuple[bytes, ...], cells: int, most: int, *, paragraphs: bool
+) -> list[Line]:
+    lines: list[Line] = []
+    for paragraph in text.splitlines() if paragraphs else [" ".join(text.split())]:
+        if len(lines) < most and paragraph.strip():
+            lines += wrapped(
+                highlighted(printable(paragraph), needles), cells - _LABEL_CELLS, most - len(lines)
+            )
+    labels = [_SPEAKERS[said], *[""] * len(lines)]
+    style = ACCENT if said is Said.PROMPT else QUIET
+    return [
+        [(style, label), ("", " " * (_LABEL_CELLS - len(label))), *line]
+        for label, line in zip(labels, lines, strict=False)
+    ]
