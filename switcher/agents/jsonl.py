@@ -1,18 +1,19 @@
 """Reading a JSON Lines file that another program is appending to."""
 
+import json
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, BinaryIO
-
-import orjson
+from typing import BinaryIO, TypeVar
 
 LINE_LIMIT = 64 * 1024 * 1024
 _PROBES, _PROBE_SIZE = 8, 4096
 _PADDING = re.compile(r"[\s\ufeff\x00]*")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+Record = TypeVar("Record")
 
 
 @dataclass(slots=True)
@@ -32,14 +33,23 @@ class Cursor:
         untouched = (stat.st_size, stat.st_ctime_ns) == (self.size, self.changed)
         return stat.st_ino == self.inode and (grew or untouched) and self._probe(file) == self.checksum
 
-    def records(self, file: BinaryIO) -> Iterator[Any]:
-        """Yield the records after the cursor, moving it along. A half-written one is left for later."""
+    def records(
+        self, file: BinaryIO, decode: Callable[[bytes], Record], convert: Callable[[object], Record | None]
+    ) -> Iterator[Record]:
+        """Yield the records after the cursor, moving it along. A half-written one is left for later.
+
+        `decode` is for a regular line. `convert` is for what can be salvaged from any other.
+        """
         file.seek(self.offset)
         while line := file.readline(LINE_LIMIT):
             try:
-                record = orjson.loads(line)
-            except orjson.JSONDecodeError:
-                yield from self._salvage(file, line)
+                record = decode(line)
+            except (ValueError, RecursionError):
+                for value in self._salvage(file, line):
+                    if (salvaged := convert(value)) is None:
+                        self.broken_lines += 1
+                    else:
+                        yield salvaged
                 if file.tell() != self.offset:
                     return
             else:
@@ -60,7 +70,7 @@ class Cursor:
             checksum = zlib.crc32(os.pread(file.fileno(), size, start), checksum)
         return checksum
 
-    def _salvage(self, file: BinaryIO, line: bytes) -> Iterator[Any]:
+    def _salvage(self, file: BinaryIO, line: bytes) -> Iterator[object]:
         if len(line) == LINE_LIMIT and not line.endswith(b"\n"):
             while line and not line.endswith(b"\n"):
                 line = file.readline(1 << 20)
@@ -77,13 +87,11 @@ class Cursor:
         yield from records[-1:]
 
 
-def _leading_records(line: bytes) -> tuple[list[Any], int]:
+def _leading_records(line: bytes) -> tuple[list[object], int]:
     """The whole records at the start of a line, and their length in bytes.
 
-    The client writes lines that orjson refuses: half an emoji, or two records with no newline between.
+    Clients write lines that a strict parser refuses: half an emoji, or two records with no newline between.
     """
-    import json
-
     text, decoder = line.decode(errors="surrogateescape"), json.JSONDecoder()
     records, end = [], 0
     try:

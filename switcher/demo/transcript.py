@@ -6,7 +6,7 @@ from pathlib import Path
 
 import orjson
 
-from switcher.agents.claude.digest import slug
+from switcher.agents.claude.transcripts import slug
 
 
 class Transcript:

@@ -10,7 +10,9 @@ from switcher.text import printable
 
 QUERY_LIMIT = 1000
 
-_TOKEN = re.compile(r'(-)?(?:(project|branch|agent|profile|file|is|since):)?(?:"([^"]*)"?|(\S*))', re.I)
+_TOKEN = re.compile(
+    r'(-)?(?:(project|branch|agent|profile|file|is|since):)?(?:"([^"]*)"?|(\S*))', re.I | re.A
+)
 _AGE = re.compile(r"([0-9]{1,6})(mo|m|h|d|w|y|)")
 _SECONDS = {"m": 60, "h": 3600, "d": 86400, "": 86400, "w": 7 * 86400, "mo": 30 * 86400, "y": 365 * 86400}
 STATES = ("live", *Status)

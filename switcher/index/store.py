@@ -86,7 +86,7 @@ class Store:
         try:
             try:
                 return work()
-            except (sqlite3.DatabaseError, orjson.JSONDecodeError, UnicodeDecodeError) as error:
+            except (sqlite3.DatabaseError, ValueError) as error:  # ValueError: a stored value will not parse.
                 if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) not in _DAMAGE:
                     raise
                 self.discard()

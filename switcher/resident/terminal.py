@@ -47,7 +47,6 @@ class Terminal:
     def close(self) -> None:
         self.abandon()
         self._cleanup.close()
-        os.close(self.keyboard.fileno())  # prompt_toolkit closes the other end only.
 
     def measure(self) -> bool:
         """Whether the size has changed."""

@@ -46,7 +46,9 @@ class ClaudeCode:
         return transcripts.find(self.transcript_folder(profile), profile, on_error)
 
     def read(self, source: Source, bookmark: bytes | None) -> Reading:
-        return transcripts.read(source, bookmark)
+        from switcher.agents.claude import reading  # Most commands find nothing to read.
+
+        return reading.read(source, bookmark)
 
     def expiry_warning(self, profile: Profile, sources: Sequence[Source]) -> str | None:
         return cleanup.expiry_warning(profile.folder, sources)

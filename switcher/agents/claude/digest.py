@@ -1,27 +1,18 @@
 """Folding a transcript's records, one at a time, into what is known about the session."""
 
 import os
-import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from switcher.agents.activity import Activity
 from switcher.agents.claude import prompts
+from switcher.agents.claude.records import Message, Record, ToolInput
+from switcher.agents.claude.transcripts import slug
 from switcher.agents.protocol import Source
 from switcher.session import Said, Session, Turn
 
-Record = dict[str, Any]
-
 _TITLE_LENGTH, _PREVIEW_LENGTH = 200, 800
-_PLAUSIBLE_TIMES = range(10**9, 10**10)
-_EDIT_TOOLS = {
-    "Edit": "file_path",
-    "MultiEdit": "file_path",
-    "Write": "file_path",
-    "NotebookEdit": "notebook_path",
-}
+_EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
 _QUESTION_TOOLS = frozenset({"AskUserQuestion", "ExitPlanMode"})
 _IGNORED_TYPES = frozenset({
     "progress", "file-history-snapshot", "file-history-delta", "queue-operation", "pr-link", "last-prompt",
@@ -42,7 +33,7 @@ class Facts:
     generated_title: str = ""
     first_prompt: str = ""
     opening_command: str = ""
-    summaries: list[list[Any]] = field(default_factory=list)  # [leaf uuid, text, the leaf is in this file]
+    summaries: list[tuple[str, str, bool]] = field(default_factory=list)  # Leaf, text, whether it is ours.
     folders: list[str] = field(default_factory=list)  # In the order first seen.
     branches: dict[str, str] = field(default_factory=dict)  # By folder, the latest last.
     edited: dict[str, None] = field(default_factory=dict)
@@ -63,38 +54,46 @@ class Digest:
         self.facts, self.activity, self.from_start = facts, activity, from_start
         self.passages: list[str] = []
         self.text_length = 0
-        self._moments: list[float] = []
-        self._uuids: set[object] = set()
-        self._place: tuple[object, object] = (None, None)
-        self._handlers: dict[str, Callable[[Record], None]] = {
-            "user": self._user,
-            "assistant": self._assistant,
-            "attachment": self._attachment,
-            "system": self._system,
-            "custom-title": self._custom_title,
-            "ai-title": self._generated_title,
-            "summary": self._summary,
-        }
+        self._times: list[datetime | None] = []
+        self._uuids: set[str | None] = set()
+        self._cwd: str | None = None
+        self._branch: str | None = None
 
-    def add(self, record: Any) -> None:
-        try:
-            self._uuids.add(record.get("uuid"))
-            if record.get("isSidechain"):
-                return
-            if (place := (record.get("cwd"), record.get("gitBranch"))) != self._place:
-                self._move(*place)
-            if handler := self._handlers.get(kind := record.get("type")):
-                handler(record)
-            elif kind not in _IGNORED_TYPES:
-                self.facts.unknown_records += 1
-        except (AttributeError, KeyError, TypeError, ValueError):
-            self.facts.malformed_records += 1
+    def add(self, record: Record) -> None:
+        self._uuids.add(record.uuid)
+        if record.is_sidechain:
+            return
+        if record.cwd and (record.cwd != self._cwd or record.git_branch != self._branch):
+            self._move(record.cwd, record.git_branch)
+        facts = self.facts
+        match record.type:
+            case "assistant" if record.message:
+                self._assistant(record, record.message)
+            case "user" if record.message:
+                self._user(record, record.message)
+            case "assistant" | "user":
+                facts.malformed_records += 1
+            case "attachment":
+                self._attachment(record)
+            case "system":
+                if record.subtype in ("turn_duration", "stop_hook_summary"):
+                    facts.turn = Turn.OVER
+            case "custom-title":
+                facts.custom_title = _title(record.custom_title or "")
+            case "ai-title":
+                facts.generated_title = _title(record.ai_title or facts.generated_title)
+            case "summary":
+                # Most summaries describe other sessions. Only the leaf's uuid tells.
+                if not self.from_start:
+                    raise NeedsEarlierRecords
+                facts.summaries.append((record.leaf_uuid or "", _title(record.summary or ""), False))
+            case kind if kind not in _IGNORED_TYPES:
+                facts.unknown_records += 1
 
     def finish(self, source: Source) -> Session:
         facts = self.facts
-        self.activity.add([moment for moment in self._moments if int(moment) in _PLAUSIBLE_TIMES])
-        for summary in facts.summaries:
-            summary[2] = summary[2] or summary[0] in self._uuids
+        self.activity.add(self._times)
+        facts.summaries = [(leaf, text, own or leaf in self._uuids) for leaf, text, own in facts.summaries]
         own_summary = next((text for _, text, own in reversed(facts.summaries) if own), "")
         command = facts.opening_command if facts.answered else ""
         title = facts.custom_title or facts.generated_title or own_summary or facts.first_prompt or command
@@ -128,13 +127,11 @@ class Digest:
         branches = reversed(self.facts.branches.items())
         return next((branch for folder, branch in branches if f"{folder}/".startswith(f"{cwd}/")), None)
 
-    def _move(self, cwd: object, branch: object) -> None:
-        if not cwd or not isinstance(cwd, str):
-            return
-        self._place = cwd, branch
+    def _move(self, cwd: str, branch: str | None) -> None:
+        self._cwd, self._branch = cwd, branch
         if cwd not in self.facts.folders:
             self.facts.folders.append(cwd)
-        if branch and isinstance(branch, str):
+        if branch:
             self.facts.branches.pop(cwd, None)
             self.facts.branches[cwd] = branch
 
@@ -144,48 +141,38 @@ class Digest:
         self.passages.append(kind + text)
         self.text_length += len(text)
 
-    def _note_time(self, record: Record) -> None:
-        try:
-            self._moments.append(datetime.fromisoformat(record["timestamp"]).timestamp())
-        except (KeyError, TypeError, ValueError, OverflowError):
-            return  # What was said still counts.
-
-    def _note_sender(self, record: Record) -> None:
-        if prompts.is_scripted(record):
-            self.facts.by_script = True
-        else:
-            self.facts.by_person = True
-
-    def _user(self, record: Record) -> None:
-        content = record["message"]["content"]
-        if content and not isinstance(content, str) and content[0].get("type") == "tool_result":
-            self.facts.turn, self.facts.pending_tool = Turn.RUNNING, ""
-            self._note_time(record)
+    def _user(self, record: Record, message: Message) -> None:
+        facts, content = self.facts, message.content
+        if content and not isinstance(content, str) and content[0].type == "tool_result":
+            facts.turn, facts.pending_tool = Turn.RUNNING, ""
+            self._times.append(record.timestamp)
             if len(content) == 1:
                 return
-        if prompts.is_injected(record):
+        if record.is_compact_summary or prompts.is_injected(record):
             return
         pieces = prompts.text_pieces(content)
         self._prompt(record, prompts.typed_text(pieces))
         for piece in pieces:
             if piece.startswith(prompts.INTERRUPTED):
-                self.facts.turn, self.facts.pending_tool = Turn.OVER, ""
+                facts.turn, facts.pending_tool = Turn.OVER, ""
             elif line := prompts.shell_line(piece):
                 self._say(Said.COMMAND, line)
             elif command := prompts.slash_command(piece):
                 self._say(Said.PROMPT, command)
                 # Of /clear, /model and /review, the one that started the work is the last before an answer.
-                if not self.facts.answered:
-                    self.facts.opening_command = _title(command)
-                    self.facts.by_script |= prompts.is_scripted(record)
+                if not facts.answered:
+                    facts.opening_command = _title(command)
+                    facts.by_script |= prompts.is_scripted(record)
 
     def _attachment(self, record: Record) -> None:
-        attachment = record["attachment"]
-        typed_mid_turn = (
-            attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt"
-        )
-        if typed_mid_turn and not prompts.is_injected(attachment):
-            self._prompt(record, prompts.typed_text(prompts.text_pieces(attachment["prompt"])))
+        """A prompt that is typed while a tool runs gets no user record."""
+        sent = record.attachment
+        if (
+            sent
+            and (sent.type, sent.command_mode) == ("queued_command", "prompt")
+            and not prompts.is_injected(sent)
+        ):
+            self._prompt(record, prompts.typed_text(prompts.text_pieces(sent.prompt)))
 
     def _prompt(self, record: Record, text: str) -> None:
         if not text:
@@ -193,65 +180,50 @@ class Digest:
         facts = self.facts
         facts.prompts += 1
         facts.first_prompt = facts.first_prompt or _title(text)
-        facts.last_prompt, facts.turn, facts.pending_tool = text[:_PREVIEW_LENGTH], Turn.RUNNING, ""
-        facts.last_reply = ""
+        facts.last_prompt, facts.last_reply = text[:_PREVIEW_LENGTH], ""
+        facts.turn, facts.pending_tool = Turn.RUNNING, ""
+        if prompts.is_scripted(record):
+            facts.by_script = True
+        else:
+            facts.by_person = True
         self._say(Said.PROMPT, text)
-        self._note_time(record)
-        self._note_sender(record)
+        self._times.append(record.timestamp)
 
-    def _assistant(self, record: Record) -> None:
-        facts, message = self.facts, record["message"]
-        if message.get("model") == "<synthetic>":  # The client's own words, such as an API error.
+    def _assistant(self, record: Record, message: Message) -> None:
+        facts = self.facts
+        if message.model == "<synthetic>":  # The client's own words, such as an API error.
             facts.turn = Turn.OVER
             return
-        content = message["content"]
-        blocks: list[Record] = [{"type": "text", "text": content}] if isinstance(content, str) else content
-        for block in blocks:
-            kind = block.get("type")
-            if kind == "tool_use":
-                self._tool(block["name"], block.get("input") or {})
-            elif kind == "text" and (text := block["text"].strip()):
-                facts.last_reply = text[:_PREVIEW_LENGTH]
-                facts.turn = Turn.OVER if message.get("stop_reason") == "end_turn" else Turn.UNCLEAR
-                self._say(Said.REPLY, text)
         facts.answered = True
-        self._note_time(record)
+        self._times.append(record.timestamp)
+        if isinstance(message.content, str):
+            self._reply(message.content, message)
+            return
+        for block in message.content:
+            if block.type == "tool_use":
+                self._tool(block.name, block.input or ToolInput())
+            elif block.type == "text":
+                self._reply(block.text, message)
 
-    def _tool(self, name: str, arguments: Record) -> None:
+    def _reply(self, text: str, message: Message) -> None:
+        if text := text.strip():
+            self.facts.last_reply = text[:_PREVIEW_LENGTH]
+            self.facts.turn = Turn.OVER if message.stop_reason == "end_turn" else Turn.UNCLEAR
+            self._say(Said.REPLY, text)
+
+    def _tool(self, name: str, arguments: ToolInput) -> None:
         facts = self.facts
-        facts.turn, facts.pending_tool = (
-            Turn.QUESTION if name in _QUESTION_TOOLS else Turn.TOOL,
-            f"use {name}",
-        )
-        if name == "Bash" and (command := arguments.get("command", "").strip()):
+        facts.turn = Turn.QUESTION if name in _QUESTION_TOOLS else Turn.TOOL
+        if name == "Bash" and isinstance(command := arguments.command, str):
             facts.pending_tool = f"run: {command[:_TITLE_LENGTH]}"
             self._say(Said.COMMAND, command)
-        elif name in _EDIT_TOOLS and (path := arguments.get(_EDIT_TOOLS[name], "").strip()):
+        elif name in _EDIT_TOOLS and isinstance(path := arguments.file_path or arguments.notebook_path, str):
             facts.pending_tool = f"edit: {path}"
             if path not in facts.edited:
                 facts.edited[path] = None
                 self._say(Said.EDIT, path)
-
-    def _system(self, record: Record) -> None:
-        if record.get("subtype") in ("turn_duration", "stop_hook_summary"):
-            self.facts.turn = Turn.OVER
-
-    def _custom_title(self, record: Record) -> None:
-        self.facts.custom_title = _title(record["customTitle"])
-
-    def _generated_title(self, record: Record) -> None:
-        self.facts.generated_title = _title(record["aiTitle"])
-
-    def _summary(self, record: Record) -> None:
-        # Most summaries describe other sessions. Only the leaf's uuid tells.
-        if not self.from_start:
-            raise NeedsEarlierRecords
-        self.facts.summaries.append([record["leafUuid"].strip(), _title(record["summary"]), False])
-
-
-def slug(folder: str) -> str:
-    """The name under which the client files the sessions started in a folder."""
-    return re.sub(r"[^A-Za-z0-9]", "-", folder)
+        else:
+            facts.pending_tool = f"use {name}"
 
 
 def _title(text: str) -> str:

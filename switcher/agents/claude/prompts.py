@@ -1,7 +1,8 @@
 """Telling what a person typed from what the client put in the user's mouth."""
 
 import re
-from typing import Any
+
+from switcher.agents.claude.records import Attachment, Content, Record
 
 INTERRUPTED = "[Request interrupted by user"
 _COMMAND_TAGS = ("<command-name>", "<command-message>", "<command-args>")
@@ -18,11 +19,11 @@ _CONTEXT_TAGS = ("system-reminder", "ide_opened_file", "ide_selection")
 _COMMAND_NAME = re.compile(r"<command-name>/?([^<]*)")
 
 
-def text_pieces(content: Any) -> list[str]:
+def text_pieces(content: Content) -> list[str]:
     """The text of a message, without the context that the client wraps around it."""
     if isinstance(content, str):
         return [_without_context(content)]
-    return [_without_context(block["text"]) for block in content if block.get("type") == "text"]
+    return [_without_context(block.text) for block in content if block.type == "text"]
 
 
 def _without_context(text: str) -> str:
@@ -50,13 +51,12 @@ def shell_line(piece: str) -> str | None:
     return piece.removeprefix("<bash-input>").partition("</bash-input>")[0]
 
 
-def is_injected(record: dict[str, Any]) -> bool:
-    origin = record.get("origin") or {}
-    by_person = origin.get("kind", "human") == "human" or origin.get("asUser")
-    return bool(record.get("isMeta") or record.get("isCompactSummary") or not by_person)
+def is_injected(message: Record | Attachment) -> bool:
+    origin = message.origin
+    return bool(message.is_meta or (origin and origin.kind != "human" and not origin.as_user))
 
 
-def is_scripted(record: dict[str, Any]) -> bool:
+def is_scripted(record: Record) -> bool:
     # Editors reach the client through the SDK too, but under an entry point of their own.
-    entrypoint = str(record.get("entrypoint") or "cli")
-    return entrypoint.startswith("sdk") or (entrypoint == "cli" and record.get("promptSource") == "sdk")
+    entrypoint = record.entrypoint or "cli"
+    return entrypoint.startswith("sdk") or (entrypoint == "cli" and record.prompt_source == "sdk")

@@ -1,0 +1,88 @@
+"""The parts of a transcript record that Switcher reads.
+
+The rest, which is tool output and nearly all of the bytes, is checked but never turned into objects.
+"""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+
+class _Part(msgspec.Struct, gc=False):
+    pass
+
+
+class ToolInput(_Part):
+    # Any: a third-party tool may give these names to anything.
+    command: Any = None
+    file_path: Any = None
+    notebook_path: Any = None
+
+
+class Block(_Part):
+    type: str = ""
+    text: str = ""
+    name: str = ""
+    input: ToolInput | None = None
+
+
+Content = str | list[Block]
+
+
+class Message(_Part):
+    content: Content = ""
+    model: str | None = None
+    stop_reason: str | None = None
+
+
+class Origin(_Part, rename="camel"):
+    kind: str = "human"
+    as_user: bool = False
+
+
+class Attachment(_Part, rename="camel"):
+    type: str = ""
+    command_mode: str | None = None
+    prompt: Content = ""
+    origin: Origin | None = None
+    is_meta: bool | None = None
+
+
+class Record(_Part, rename="camel"):
+    type: str = ""
+    subtype: str | None = None
+    uuid: str | None = None
+    timestamp: datetime | None = None
+    cwd: str | None = None
+    git_branch: str | None = None
+    entrypoint: str | None = None
+    prompt_source: str | None = None
+    origin: Origin | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    message: Message | None = None
+    attachment: Attachment | None = None
+    custom_title: str | None = None
+    ai_title: str | None = None
+    summary: str | None = None
+    leaf_uuid: str | None = None
+
+
+decode = msgspec.json.Decoder(Record).decode
+
+
+def convert(value: object) -> Record | None:
+    """The record, without any fields of an unexpected shape. None if it is no record at all."""
+    if not isinstance(value, dict):
+        return None
+    return msgspec.convert({name: field for name, field in value.items() if _fits(name, field)}, Record)
+
+
+def _fits(name: str, field: object) -> bool:
+    try:
+        msgspec.convert({name: field}, Record)
+    except msgspec.ValidationError:
+        return False
+    return True
