@@ -1,0 +1,124 @@
+"""The measurements on one store. Switcher and fast-resume take turns, and every answer is checked."""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.popups import PopupTimer, popup_timer
+
+SWITCHER, PEER = (str(Path(sys.executable).with_name(name)) for name in ("switcher", "fr"))
+_ROWS_ON_SCREEN = 50
+# From a small process of its own, because a child starts with its parent's peak.
+_PEAK_MEMORY = (
+    "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+)
+_RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
+_CHECKED_FIELDS = ("id", "title", "cwd", "branch", "prompts", "files", "last_active")
+
+Samples = defaultdict[tuple[str, str], list[float]]  # By measure and program, in ms or MB.
+
+
+class Bench:
+    def __init__(self, home: Path, runs: int) -> None:
+        self.home, self.runs = home, runs
+        self.truth = json.loads((home / "truth.json").read_text())
+        self.environment = {
+            "HOME": str(home),
+            "PATH": os.environ["PATH"],
+            "LANG": "C.UTF-8",
+            "TERM": "screen-256color",
+        }
+        self.samples: Samples = defaultdict(list)
+        self._rng = random.Random(0)
+        self._newest = self.truth[0]["title"].split()[0]
+
+    def _record(self, measure: str, program: str, seconds: float) -> None:
+        self.samples[measure, program].append(seconds * 1000)
+
+    def _run(self, *command: str) -> tuple[float, str]:
+        start = time.perf_counter()
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=True)
+        return time.perf_counter() - start, done.stdout
+
+    def _question(self) -> tuple[str, str]:
+        """A word from the middle of a session that is not on the first screen, and a word of its title."""
+        session = self._rng.choice(self.truth[_ROWS_ON_SCREEN:] or self.truth[-1:])
+        return session["words"][self._rng.choice(["prompt", "reply"])], session["title"].split()[0]
+
+    def indexing(self) -> None:
+        commands = {SWITCHER: ["index", "--rebuild"], PEER: ["--rebuild", "--list", "--limit", "1"]}
+        for program, arguments in commands.items():  # This run also fills the page cache.
+            peak = int(
+                self._run(sys.executable, "-S", "-c", _PEAK_MEMORY, program, *arguments)[1].split()[-1]
+            )
+            self.samples["memory while indexing", program].append(peak * _RUSAGE_UNIT / 1e6)
+        for _ in range(min(self.runs, 7)):
+            for program, arguments in commands.items():
+                self._record("cold index", program, self._run(program, *arguments)[0])
+        listed = json.loads(self._run(SWITCHER, "list", "--json")[1])
+        if sorted([row[f] for f in _CHECKED_FIELDS] for row in listed) != sorted(
+            [row[f] for f in _CHECKED_FIELDS] for row in self.truth
+        ):
+            raise AssertionError("the index differs from truth.json")
+
+    def commands(self) -> None:
+        for _ in range(self.runs):
+            word, title = self._question()
+            for program, listing in (SWITCHER, "list"), (PEER, "--list"):
+                seconds, output = self._run(program, listing, "--limit", "20", word)
+                if program == SWITCHER and title not in output:
+                    raise AssertionError(f"`list {word}` did not find {title}")
+                self._record("list QUERY", program, seconds)
+
+    def popups(self) -> None:
+        binding = f"bind S display-popup -E -w 90% -h 85% '{PEER} --no-images --theme dark'\n"
+        with self._switcher_popup() as ours, popup_timer(binding, self.environment) as theirs:
+            for _ in range(self.runs):
+                first, second = self._question(), self._question()
+                for program, timer in (SWITCHER, ours), (PEER, theirs):
+                    self._record("key press to list", program, timer.open(self._newest))
+                    if len(self.truth) > _ROWS_ON_SCREEN:
+                        self._record("key press to result", program, timer.find(*first))
+                        self._record("query to result", program, timer.search(self._newest, *second))
+            ours.find("qqqqzzzz", "Nothing matches")  # So that the memory includes what near spellings need.
+            self.samples["resident memory", SWITCHER].append(self._resident().memory_info().rss / 1e6)
+
+    def slow_opens(self) -> None:
+        settings = self.home / ".config/switcher/config.toml"
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text("resident = false\n")
+        try:
+            with self._switcher_popup() as timer:
+                for _ in range(min(self.runs, 5)):
+                    self._record("open, no resident process", SWITCHER, timer.open(self._newest))
+                for _ in range(min(self.runs, 3)):
+                    shutil.rmtree(self.home / ".cache/switcher")
+                    self._record("open, no index either", SWITCHER, timer.open(self._newest))
+                    self._run(SWITCHER, "index")
+                    time.sleep(1)
+        finally:
+            settings.unlink()
+
+    @contextmanager
+    def _switcher_popup(self) -> Iterator[PopupTimer]:
+        with popup_timer(self._run(SWITCHER, "setup", "tmux", "--print")[1], self.environment) as timer:
+            try:
+                yield timer
+            finally:
+                with suppress(FileNotFoundError, ValueError, psutil.Error):
+                    self._resident().terminate()
+
+    def _resident(self) -> psutil.Process:
+        return psutil.Process(
+            int((self.home / ".local/state/switcher/run/resident").read_text().split("\n")[0])
+        )

@@ -1,0 +1,72 @@
+"""Timing any picker as a person sees it: a real tmux, an attached client, prefix+S."""
+
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.terminal import Terminal
+
+_OPEN_KEYS = "\x02S"
+_BASE_CONFIGURATION = """
+set -g default-shell /bin/sh
+set -g status off
+set -g escape-time 0
+set -g assume-paste-time 0
+"""
+
+
+class PopupTimer:
+    """Each method opens the popup, returns the seconds that it measured, and closes it again."""
+
+    def __init__(self, terminal: Terminal, tmux: list[str]) -> None:
+        self._terminal, self._tmux = terminal, tmux
+
+    def open(self, expected: str) -> float:
+        start = self._terminal.send(_OPEN_KEYS)
+        return self._finish(self._terminal.wait_for(expected) - start)
+
+    def search(self, ready: str, query: str, expected: str) -> float:
+        """From the query, sent to a popup that is open and at rest."""
+        self._terminal.send(_OPEN_KEYS)
+        self._terminal.wait_for(ready)
+        self._terminal.settle(0.5)
+        if expected in self._terminal.text:
+            raise AssertionError(f"{expected!r} is on screen before the query is typed")
+        start = self._terminal.send(query)
+        return self._finish(self._terminal.wait_for(expected) - start)
+
+    def find(self, query: str, expected: str) -> float:
+        """From the key press, with the query straight after it, so that a mere picture gains nothing."""
+        start = self._terminal.send(_OPEN_KEYS)
+        time.sleep(0.002)
+        self._terminal.send(query)
+        try:
+            return self._finish(self._terminal.wait_for(expected, 8) - start)
+        except TimeoutError:  # The keys were lost.
+            return self._finish(float("inf"))
+
+    def _finish(self, seconds: float) -> float:
+        subprocess.run([*self._tmux, "display-popup", "-C", "-c", self._terminal.tty], check=True)
+        self._terminal.settle(0.4)
+        self._terminal.send("\x15\x0c")  # Clears any keys that went to the shell instead.
+        self._terminal.settle(0.1)
+        return seconds
+
+
+@contextmanager
+def popup_timer(configuration: str, environment: Mapping[str, str]) -> Iterator[PopupTimer]:
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        Path(folder, "conf").write_text(_BASE_CONFIGURATION + configuration)
+        tmux = ["tmux", "-u", "-S", f"{folder}/tmux"]
+        command = [*tmux, "-f", f"{folder}/conf", "new-session", "/bin/sh"]
+        terminal = Terminal(command, {**environment, "PS1": "ready> "})
+        try:
+            terminal.wait_for("ready>")
+            terminal.settle(2)
+            yield PopupTimer(terminal, tmux)
+        finally:
+            subprocess.run([*tmux, "kill-server"], check=False)
+            terminal.close()
