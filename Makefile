@@ -14,12 +14,13 @@ demo:
 test:
 	@scripts/bootstrap dev
 	@scripts/need tmux git
-	$(BIN)/python -m pytest -n auto --ignore tests/real_client
+	$(BIN)/python -m pytest -n 4 --ignore tests/real_client
 
 test-client:
 	@scripts/bootstrap dev
 	@scripts/need tmux git
-	$(BIN)/python -m tests.lab.sandbox -- $(BIN)/python -m pytest tests/real_client
+	$(BIN)/python -m tests.lab.sandbox -- $(BIN)/python -m pytest tests/real_client \
+		|| [ $$? = 77 -a -z "$$SWITCHER_TEST_STRICT" ]  # 77: no sandbox here; it has said why.
 
 lint:
 	@scripts/bootstrap dev
