@@ -17,6 +17,7 @@ def start(request, tmux):
 
 
 def opened(terminal):
+    terminal.wait_gone("┌")
     terminal.send(OPEN)
     terminal.wait_for(FOOTER)
     terminal.settle(0.3)
@@ -133,16 +134,20 @@ def test_the_mouse(world, start):
     assert until(lambda: world.launches)[0]["arguments"] == ["--resume", sessions[3].id]
 
 
-def test_it_updates_by_itself_and_is_silent_otherwise(world, tmux, start):
-    sessions = numbered(world, 3)
-    tmux("set", "-g", "status", "off")
-    terminal = opened(start())
-    press(terminal, "\x0e", "Task 02")
+def test_it_draws_nothing_while_nothing_changes(world, tmux):
+    tmux.client(world.session("Task"))
+    terminal = world.terminal(SWITCHER)
+    terminal.wait_for(FOOTER)
     terminal.settle(0.5)
     received = terminal.received
-    terminal.settle(1.5)
+    terminal.settle(2.5)
     assert terminal.received == received
 
+
+def test_it_updates_by_itself(world, tmux, start):
+    sessions = numbered(world, 3)
+    terminal = opened(start())
+    press(terminal, "\x0e", "Task 02")
     tmux.client(sessions[2], "waiting")
     world.session("Newcomer", hours_ago=0)
     terminal.wait_for("◐ waiting")

@@ -33,3 +33,4 @@ def run(arguments: Namespace) -> None:
 
     if program := pick(query, once_drawn=start_resident):
         become(program)
+    os._exit(0)  # The popup would stay on screen, blank, for as long as Python takes to tidy up.

@@ -69,6 +69,7 @@ def _populate(home: Path, tmux: Tmux) -> None:
         ["set", "-g", "status-right", ""],
         ["bind-key", "-n", "F2", *popup],  # The prefix would not get past an outer tmux.
         ["bind-key", "-n", "F10", "detach-client"],
+        ["set-hook", "-g", "client-attached", tmux_setup.command_line(popup)],
         tmux_setup.load_command(),
     )
     deadline = time.monotonic() + 5
@@ -88,5 +89,4 @@ def run_demo() -> None:
     for number in signal.SIGTERM, signal.SIGHUP:
         signal.signal(number, lambda *_: sys.exit())
     with demo_server() as tmux:
-        attach = [tmux.program, "-u", "-S", str(tmux.socket), "attach-session"]
-        subprocess.run([*attach, ";", *tmux_setup.popup_command(control.CLIENT_COMMAND)], check=False)
+        subprocess.run([tmux.program, "-u", "-S", str(tmux.socket), "attach-session"], check=False)
