@@ -69,7 +69,6 @@ def _populate(home: Path, tmux: Tmux) -> None:
         ["set", "-g", "status-right", ""],
         ["bind-key", "-n", "F2", *popup],  # The prefix would not get past an outer tmux.
         ["bind-key", "-n", "F10", "detach-client"],
-        ["set-hook", "-g", "client-attached", tmux_setup.command_line(popup)],
         tmux_setup.load_command(),
     )
     deadline = time.monotonic() + 5
@@ -89,4 +88,10 @@ def run_demo() -> None:
     for number in signal.SIGTERM, signal.SIGHUP:
         signal.signal(number, lambda *_: sys.exit())
     with demo_server() as tmux:
-        subprocess.run([tmux.program, "-u", "-S", str(tmux.socket), "attach-session"], check=False)
+        client = subprocess.Popen([tmux.program, "-u", "-S", str(tmux.socket), "attach-session"])
+        with suppress(SwitcherError):
+            while client.poll() is None and not tmux.run(["list-clients"]):
+                time.sleep(0.02)
+            time.sleep(0.2)  # A new client reports its size, at which tmux 3.2 closes any popup.
+            tmux.run(tmux_setup.popup_command(control.CLIENT_COMMAND))
+        client.wait()

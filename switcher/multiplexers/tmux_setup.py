@@ -21,10 +21,6 @@ def _quoted(word: str) -> str:
     return "'" + word.replace("'", "'\\''") + "'"
 
 
-def command_line(command: Sequence[str]) -> str:
-    return " ".join([command[0], *map(_quoted, command[1:])])
-
-
 def _option(name: str, default: str) -> str:
     return f"'#{{?@switcher_{name},#{{@switcher_{name}}},{default}}}'"
 
@@ -72,8 +68,9 @@ def load_command() -> list[str]:
 
 
 def configuration() -> str:
+    name, argument = load_command()
     hint = "# Set @switcher_key, @switcher_width and @switcher_height above these lines."
-    return f"{_BEGIN}\n{hint}\n{command_line(load_command())}\n{_END}\n"
+    return f"{_BEGIN}\n{hint}\n{name} {_quoted(argument)}\n{_END}\n"
 
 
 def config_file() -> Path:
