@@ -11,6 +11,9 @@ from switcher.agents import AGENTS
 from switcher.errors import SwitcherError
 from switcher.files import settings_file, tilde
 
+# What comes along when settings are copied from a web page, and is hard to see.
+_PASTED = {"\xa0": "a no-break space", "“": "curly quotes", "```": "a Markdown fence"}
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -25,13 +28,21 @@ class Settings:
 def load_settings() -> Settings:
     path = settings_file()
     try:
-        return _checked(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return _checked(_parsed(path.read_text(encoding="utf-8-sig")))
     except FileNotFoundError:
         return Settings()
     except UnicodeDecodeError:
         raise SwitcherError(f"{tilde(path)} is not UTF-8; save it as UTF-8") from None
     except (OSError, ValueError) as error:
         raise SwitcherError(f"{tilde(path)}: {error}; correct the file or delete it") from None
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        pasted = [f"; it holds {name}" for mark, name in _PASTED.items() if mark in text]
+        raise ValueError(f"{error}{''.join(pasted)}") from None
 
 
 def _checked(table: dict[str, Any]) -> Settings:

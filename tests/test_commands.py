@@ -112,6 +112,7 @@ def test_settings_as_an_editor_saves_them(world):
     ("text", "message"),
     [
         ('resident = "no"', "true or false"),
+        ("resident =\xa0false", "line 1.*no-break space"),
         ("claude = 1", "must be a section"),
         ("[claude]\nargs = [1]", "list of strings"),
         ('[claude]\ncommand = "a \'b"', "quotation"),

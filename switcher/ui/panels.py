@@ -7,7 +7,7 @@ from switcher.ui.state import Picker
 from switcher.ui.style import ACCENT, PROBLEM, QUIET, STRONG
 
 _KEYS = [
-    ("enter", "jump to it, or resume it"),
+    ("enter", "jump or resume"),
     ("alt+1…9,0", "go to that row"),
     ("ctrl+v", "resume in a split"),
     ("ctrl+f", "fork a copy"),
@@ -30,7 +30,7 @@ _QUERIES = [
     ("branch:fix", "on that branch"),
     ("file:app.py", "edited that file"),
     ("is:live", "or is:waiting, …"),
-    ("since:3d", "m, h, d, w, mo or y"),
+    ("since:3d", "or 2h, 1w, 6mo"),
     ("profile:work", "or agent:claude"),
 ]
 _COLUMN = 38
