@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from statistics import median
 
-from benchmarks.measures import PEER, SWITCHER, Bench, Samples
+from benchmarks.measures import GREP, PEER, SWITCHER, Bench, Samples
 from benchmarks.stores import SHAPES, make_store
 
 _STORES = Path(__file__).resolve().parents[1] / "build/stores"
@@ -13,8 +13,13 @@ _MOST_SHARE_OF_PEER = {
     ("usual", "key press to list"): 1.0,
     ("usual", "key press to result"): 0.5,
     ("usual", "cold index"): 0.5,
+    ("usual", "output:WORD"): 2.0,
 }
-_MOST_MEGABYTES = {("usual", "resident memory"): 100, ("giant", "memory while indexing"): 250}
+_CEILINGS = {
+    ("usual", "resident memory"): 100,
+    ("giant", "memory while indexing"): 250,
+    ("giant", "reader, largest session"): 100,
+}
 
 
 def _store(shape: str, seed: int) -> Path:
@@ -29,12 +34,13 @@ def _rows(shape: str, samples: Samples) -> list[str]:
     rows = []
     for measure in dict.fromkeys(measure for measure, _ in samples):
         unit = "MB" if "memory" in measure else "ms"
-        ours, theirs = (median(samples[measure, program] or [0]) for program in (SWITCHER, PEER))
+        ours = median(samples[measure, SWITCHER])
+        theirs = median(samples[measure, PEER] or samples[measure, GREP] or [0])
         target = ""
         if share := _MOST_SHARE_OF_PEER.get((shape, measure)):
             target = f"≤ {share}x: {'met' if ours <= share * theirs else 'MISSED'}"
-        elif megabytes := _MOST_MEGABYTES.get((shape, measure)):
-            target = f"< {megabytes} MB: {'met' if ours < megabytes else 'MISSED'}"
+        elif ceiling := _CEILINGS.get((shape, measure)):
+            target = f"< {ceiling} {unit}: {'met' if ours < ceiling else 'MISSED'}"
         digits = 1 if ours < 100 and unit == "ms" else 0
         peer = [f"{theirs:,.{digits}f} {unit}", f"{ours / theirs:.2f}x"] if theirs else ["", ""]
         rows.append(" | ".join([f"| {shape}", measure, f"{ours:,.{digits}f} {unit}", *peer, f"{target} |"]))
@@ -47,10 +53,17 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--runs", type=int, default=15)
     arguments = parser.parse_args()
-    print("| Store | Measure | Switcher | fast-resume | Ratio | Target |\n|---|---|---|---|---|---|")
+    print("| Store | Measure | Switcher | Peer | Ratio | Target |\n|---|---|---|---|---|---|")
     for shape in arguments.shapes:
         bench = Bench(_store(shape, arguments.seed), arguments.runs)
-        for measure in bench.indexing, bench.popups, bench.commands, bench.slow_opens:
+        for measure in (
+            bench.indexing,
+            bench.popups,
+            bench.reading,
+            bench.commands,
+            bench.tagging,
+            bench.slow_opens,
+        ):
             measure()
         print(*_rows(shape, bench.samples), sep="\n", flush=True)
 

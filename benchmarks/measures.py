@@ -17,6 +17,7 @@ import psutil
 from benchmarks.popups import PopupTimer, popup_timer
 
 SWITCHER, PEER = (str(Path(sys.executable).with_name(name)) for name in ("switcher", "fr"))
+GREP = "grep"
 _ROWS_ON_SCREEN = 50
 # From a small process of its own, because a child starts with its parent's peak.
 _PEAK_MEMORY = (
@@ -92,6 +93,28 @@ class Bench:
                         self._record("query to result", program, timer.search(self._newest, *second))
             ours.find("qqqqzzzz", "Nothing matches")  # So that the memory includes what near spellings need.
             self.samples["resident memory", SWITCHER].append(self._resident().memory_info().rss / 1e6)
+
+    def reading(self) -> None:
+        largest = max(self.truth, key=lambda session: os.path.getsize(session["path"]))
+        oldest, projects = self.truth[-1], str(self.home / ".claude/projects")
+        title = largest["title"].split()[0]
+        with self._switcher_popup() as timer:
+            for _ in range(min(self.runs, 7)):
+                seconds = timer.read(largest["words"]["reply"], title, "match 1 of 1")
+                self._record("reader, largest session", SWITCHER, seconds)
+                # The oldest session is scanned last, so this is the time for the whole store.
+                word = oldest["words"]["output"]
+                seconds = timer.search(self._newest, f"output:{word}", f"Output Error: {word}")
+                self._record("output:WORD", SWITCHER, seconds)
+                self._record("output:WORD", GREP, self._run(GREP, "-rF", word, projects)[0])
+
+    def tagging(self) -> None:
+        session = self.truth[len(self.truth) // 2]["id"]
+        for run in range(2 * (self.runs // 2 + 1)):
+            self._record(
+                "tag", SWITCHER, self._run(SWITCHER, "tag", "--session", session, f"{'+-'[run % 2]}a")[0]
+            )
+            self._record("show", SWITCHER, self._run(SWITCHER, "show", session)[0])
 
     def slow_opens(self) -> None:
         settings = self.home / ".config/switcher/config.toml"

@@ -38,6 +38,16 @@ class PopupTimer:
         start = self._terminal.send(query)
         return self._finish(self._terminal.wait_for(expected) - start)
 
+    def read(self, query: str, row: str, expected: str) -> float:
+        """From the reader's key, on the row that the query finds."""
+        self._terminal.send(_OPEN_KEYS)
+        self._terminal.settle(0.2)
+        self._terminal.send(query)
+        self._terminal.wait_for(row)
+        self._terminal.settle(0.3)
+        start = self._terminal.send("\x12")
+        return self._finish(self._terminal.wait_for(expected) - start)
+
     def find(self, query: str, expected: str) -> float:
         """From the key press, with the query straight after it, so that a mere picture gains nothing."""
         start = self._terminal.send(_OPEN_KEYS)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 
 from switcher.agents import AGENTS
+from switcher.agents.claude import plugin_setup
 from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
 from switcher.files import settings_file, tilde
@@ -12,6 +13,8 @@ from switcher.index.refresh import survey
 from switcher.index.store import index_file
 from switcher.multiplexers import tmux_setup
 from switcher.multiplexers.tmux import Tmux
+from switcher.notes.keeping import kept_sessions
+from switcher.notes.store import load_notes, notes_file
 from switcher.resident import control
 from switcher.session import Status
 from switcher.settings import load_settings
@@ -31,7 +34,7 @@ Findings = Iterator[tuple[Level, str]]
 
 
 def findings(environment: Mapping[str, str]) -> Findings:
-    for check in _settings, _tmux, _sessions, _resident:
+    for check in _settings, _tmux, _plugin, _sessions, _notes, _resident:
         try:
             yield from check(environment)
         except (SwitcherError, OSError) as error:
@@ -72,17 +75,23 @@ def _sessions(environment: Mapping[str, str]) -> Findings:
     catalog = Catalog(environment, with_text=False)
     catalog.store.repairing(catalog.store.check)
     listing, found = catalog.fresh(), survey(catalog.profiles)
+    safe = {str(kept.original) for kept in kept_sessions().values()}
     for profile, folder in zip(listing.profiles, listing.folders, strict=True):
         sources = [source for source in found.sources.values() if source.profile == profile]
         yield Level.OK if found.sources else Level.NOTE, f"{counted(len(sources), 'transcript')} in {folder}"
-        if warning := AGENTS[profile.agent].expiry_warning(profile, sources):
+        unmarked = [source for source in sources if source.path not in safe]
+        if warning := AGENTS[profile.agent].expiry_warning(profile, unmarked):
             yield Level.NOTE, warning
 
     listed = [document.session for document in listing.visible(everything=False)]
     hidden = len(listing.documents) - len(listed)
     live = [session for session in listed if session.live]
-    counts = f"{counted(len(listed), 'session')}, {len(live)} live; {hidden:,} more are empty or scripted"
+    counts = (
+        f"{counted(len(listed), 'session')}, {len(live)} live; {hidden:,} more are hidden, empty or scripted"
+    )
     yield Level.OK, f"Index: {counts} ({tilde(index_file())})"
+    if listing.problem:
+        yield Level.PROBLEM, listing.problem
     if unknown := sum(session.status is Status.UNKNOWN for session in live):
         fix = "answer any question that it shows, or update it"
         yield Level.NOTE, f"The state of {counted(unknown, 'client')} is unknown; {fix}"
@@ -101,6 +110,22 @@ def _sessions(environment: Mapping[str, str]) -> Findings:
     yield Level.NOTE if unreadable or broken else Level.OK, f"Skipped: {', '.join(skipped)}"
     for line in unreadable[:_MOST_FILES_NAMED] + broken[:_MOST_FILES_NAMED]:
         yield Level.NOTE, f"  {line}"
+
+
+def _plugin(environment: Mapping[str, str]) -> Findings:
+    profile = AGENTS["claude"].profile(environment)
+    folder = plugin_setup.plugin_folder(profile)
+    if plugin_setup.is_from_marketplace(profile) or plugin_setup.is_current(folder):
+        yield Level.OK, "Claude Code plugin: installed"
+    else:
+        state = "out of date" if plugin_setup.is_ours(folder) else "not installed"
+        yield Level.NOTE, f"Claude Code plugin: {state}; run `switcher setup claude`"
+
+
+def _notes(_: Mapping[str, str]) -> Findings:
+    marked, kept = sum(note.marked for note in load_notes().values()), kept_sessions().values()
+    copies = f"{sum(one.is_only_copy for one in kept):,} of {len(kept):,} kept copies are the only one"
+    yield Level.OK, f"Notes: {counted(marked, 'marked session')}; {copies} ({tilde(notes_file().parent)})"
 
 
 def _resident(_: Mapping[str, str]) -> Findings:

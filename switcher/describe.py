@@ -3,6 +3,7 @@
 import time
 
 from switcher.session import Session, Status
+from switcher.tags import hashed
 from switcher.text import counted, printable
 
 GLYPHS = {Status.WAITING: "◐", Status.WORKING: "●", Status.IDLE: "○", Status.READY: "◇", Status.UNKNOWN: "?"}
@@ -44,3 +45,20 @@ def age(moment: float, now: float) -> str:
     date = time.localtime(moment)
     month = _MONTHS[date.tm_mon - 1]
     return f"{date.tm_mday} {month}" if seconds < 335 * _DAY else f"{month} {date.tm_year}"
+
+
+def tags(session: Session) -> str:
+    return printable(hashed(session.tags))
+
+
+def marks(session: Session) -> list[str]:
+    flags = {"pinned": session.pinned, "hidden": session.hidden, "fork": session.fork, "kept": session.kept}
+    return [name for name, holds in flags.items() if holds]
+
+
+def summary(session: Session) -> str:
+    return " ".join(filter(None, [title(session), tags(session)]))
+
+
+def with_marks(session: Session) -> str:
+    return summary(session) + "".join(f" ({mark})" for mark in marks(session))

@@ -24,6 +24,10 @@ def cache_dir() -> Path:
     return _private(_xdg("XDG_CACHE_HOME", ".cache") / "switcher")
 
 
+def data_dir() -> Path:
+    return _private(_xdg("XDG_DATA_HOME", ".local/share") / "switcher")
+
+
 def state_dir() -> Path:
     return _private(_xdg("XDG_STATE_HOME", ".local/state") / "switcher")
 
@@ -44,12 +48,15 @@ def open_private(path: Path) -> int:
     return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
 
 
-def replace_file(path: Path, content: bytes, mode: int = 0o600) -> None:
+def replace_file(path: Path, content: bytes, mode: int = 0o600, *, durable: bool = False) -> None:
     """Write so that a reader, or a crash, finds the old content or the new and never a part."""
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
         with open(open_private(draft), "wb") as file:
             file.write(content)
+            if durable:  # Against a power cut too.
+                file.flush()
+                os.fsync(file.fileno())
         draft.chmod(mode)
         draft.replace(path)
     finally:
@@ -57,11 +64,11 @@ def replace_file(path: Path, content: bytes, mode: int = 0o600) -> None:
 
 
 @contextmanager
-def locked(path: Path, *, wait: bool = True) -> Iterator[int]:
+def locked(path: Path, *, wait: bool = True, shared: bool = False) -> Iterator[int]:
     """Hold a lock between processes. Without `wait`, a taken lock raises BlockingIOError."""
     descriptor = open_private(path)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
         yield descriptor
     finally:
         os.close(descriptor)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from switcher.multiplexers import Pane
 
 STRIP_CELLS = 16
+UNIDENTIFIED = "pid-"  # Starts the id of the row for a client that names no session.
 
 
 class Status(StrEnum):
@@ -34,12 +35,16 @@ class Turn(StrEnum):
 
 
 class Said(StrEnum):
-    """The kinds of searchable passage. Each value is a control character, which no query holds."""
+    """The kinds of passage. Each value is a control character, which no query holds."""
 
     PROMPT = "\x01"
     REPLY = "\x02"
     COMMAND = "\x03"
     EDIT = "\x04"
+    # These are read from the transcript when wanted, and are not indexed.
+    TOOL = "\x05"
+    OUTPUT = "\x06"
+    EVENT = "\x07"
 
 
 class Profile(NamedTuple):
@@ -78,7 +83,18 @@ class Session:
     pending_tool: str = ""
     empty: bool = True
     scripted: bool = False
+    prompt_keys: str = ""  # One for each prompt record, the same in every copy of the conversation.
+    writers: str = ""  # The sessions under which its records were first written, in order.
+    forked_from: str = ""
+
+    # The rest is not the transcript's to say.
     live: Live | None = None
+    given_title: str = ""
+    tags: tuple[str, ...] = ()
+    pinned: bool = False
+    hidden: bool = False
+    fork: bool = False
+    kept: bool = False  # Its transcript exists only in Switcher's keeping.
 
     @property
     def project(self) -> str | None:
@@ -93,5 +109,11 @@ class Session:
         return self.live.status if self.live else None
 
     @property
+    def marked(self) -> bool:
+        return bool(self.given_title or self.tags or self.pinned)
+
+    @property
     def listed_by_default(self) -> bool:
-        return self.live is not None or not (self.empty or self.scripted)
+        if self.hidden:
+            return self.status is Status.WAITING
+        return not (self.empty or self.scripted) or self.live is not None or self.marked or self.kept

@@ -1,6 +1,7 @@
 """The one optional settings file."""
 
 import os
+import re
 import shlex
 import tomllib
 from collections.abc import Collection
@@ -11,6 +12,7 @@ from switcher.agents import AGENTS
 from switcher.errors import SwitcherError
 from switcher.files import settings_file, tilde
 
+_COMMAND_NAME = re.compile(r"[\w-]{1,60}", re.ASCII)
 # What comes along when settings are copied from a web page, and is hard to see.
 _PASTED = {"\xa0": "a no-break space", "“": "curly quotes", "```": "a Markdown fence"}
 
@@ -18,6 +20,7 @@ _PASTED = {"\xa0": "a no-break space", "“": "curly quotes", "```": "a Markdown
 @dataclass(frozen=True)
 class Settings:
     resident: bool = True
+    slash_command: str = "switcher"
     commands: dict[str, list[str]] = field(default_factory=dict)
     arguments: dict[str, list[str]] = field(default_factory=dict)
 
@@ -46,10 +49,12 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def _checked(table: dict[str, Any]) -> Settings:
-    _refuse_unknown(table, ["resident", *AGENTS], "")
+    _refuse_unknown(table, ["resident", "slash_command", *AGENTS], "")
     if not isinstance(resident := table.get("resident", True), bool):
         raise ValueError("resident must be true or false, without quotes")
-    settings = Settings(resident)
+    if not _COMMAND_NAME.fullmatch(name := str(table.get("slash_command", "switcher")).removeprefix("/")):
+        raise ValueError("slash_command must be up to 60 letters, digits, _ or -")
+    settings = Settings(resident, name)
     for agent in AGENTS:
         if not isinstance(section := table.get(agent, {}), dict):
             raise ValueError(f"{agent} must be a section, [{agent}]")

@@ -44,3 +44,14 @@ def samples():
     if not SAMPLES.is_dir():
         pytest.skip("needs sample transcripts that are not in this repository; see docs/development.md")
     return SAMPLES
+
+
+@pytest.fixture(params=["resident", "in-process"])
+def start(request, tmux):
+    """Binds the key and attaches a client, once for each way of serving the popup."""
+
+    def start(**size):
+        tmux.bind(resident=request.param == "resident")
+        return tmux.attach(**size)
+
+    return start

@@ -28,6 +28,10 @@ def test_list_as_json(world):
             "pane": None,
             "profile": "default",
             "path": str(session.path),
+            "pinned": False,
+            "hidden": False,
+            "fork": False,
+            "kept": False,
             "near_spelling": False,
         }
     ]
@@ -67,7 +71,7 @@ def test_list_prints_no_control_character(world, environment):
         (["open", "zz"], 1, "no session has an id that starts with 'zz'"),
         (["open", "ab"], 1, "2 ids start with 'ab'"),
         (["open", "ab1", "--folder", "/no/such"], 1, "is not a folder"),
-        (["popup"], 1, "needs a terminal"),
+        (["popup", "--query", "-word"], 1, "needs a terminal"),
         (["list", "x" * 2000], 1, "up to 1,000 characters"),
         (["list", "--limit", "-1"], 2, "not a whole number"),
         (["list", "--jsn"], 2, "unknown option --jsn"),
@@ -87,7 +91,7 @@ def test_doctor_warns_before_the_client_deletes_sessions(world):
     then = time.time() - 26 * 86400
     os.utime(world.session("task").path, (then, then))
     done = world.run("doctor")
-    assert (done.returncode, "will delete 1 within a week" in done.stdout) == (0, True)
+    assert (done.returncode, "will delete 1 unmarked within a week" in done.stdout) == (0, True)
     (world.config / "settings.json").write_text('\ufeff{"cleanupPeriodDays": 365}\r\n')
     assert "will delete" not in world.run("doctor").stdout
 

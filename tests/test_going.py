@@ -1,6 +1,8 @@
 """`switcher open`, which is what Enter does."""
 
+import os
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -144,6 +146,23 @@ def test_the_users_shell_set_up_applies(world, tmux, shell, files):
     launch = resume(tmux, session)
     assert (launch["environment"]["FROM_DIRENV"], launch["cwd"]) == ("yes", session.cwd)
     assert ("--aliased" in launch["arguments"]) == (".config/fish/config.fish" not in files)
+
+
+def test_a_start_up_file_may_ask_something_and_go_elsewhere(world, tmux):
+    tmux("set", "-g", "default-shell", which("bash"))
+    with (world.home / ".profile").open("a") as profile:
+        profile.write(
+            "read -rsp 'Passphrase: ' ANSWER; export ANSWER; cd; PROMPT_COMMAND='export SEEN=$PWD'\n"
+        )
+    session = world.session("task")
+    assert tmux.run("open", session.id).returncode == 0
+    until(lambda: "Passphrase" in tmux.screen())
+    os.utime(world.home / f".local/state/switcher/run/{session.id}.start", (time.time() - 20,) * 2)
+    assert "has not started it" in tmux.run("open", session.id).stderr
+    tmux.type("main:", "sesame")
+    (launch,) = until(lambda: world.launches)
+    environment = launch["environment"]
+    assert (environment["ANSWER"], environment["SEEN"], launch["cwd"]) == ("sesame", session.cwd, session.cwd)
 
 
 def test_a_resumed_client_can_be_suspended_and_continued(world, tmux):

@@ -238,6 +238,7 @@ def write_large(transcript, megabytes, kind):
     line = transcript.path.read_bytes().splitlines(keepends=True)[-1]
     with transcript.path.open("ab") as file:
         file.writelines([line] * (megabytes * 10))
+    transcript.write({"type": "summary", "summary": "Of another session", "leafUuid": "elsewhere"})
     transcript.prompt("the very end")
 
 

@@ -59,7 +59,16 @@ def test_a_clients_command_line(command, expected):
 
 @pytest.mark.parametrize(
     "command",
-    ["vim claude", "less /x/claude", "sh -c claude", "claude mcp serve", "node x.js claude", "claudex", ""],
+    [
+        "vim claude",
+        "less /x/claude",
+        "sh -c claude",
+        "bash -lc less/x/claude",
+        "claude mcp serve",
+        "node x.js claude",
+        "claudex",
+        "",
+    ],
 )
 def test_a_command_line_that_is_no_client(command):
     assert recognise(command.split()) is None
@@ -128,6 +137,32 @@ def test_a_client_on_a_terminal_inside_a_pane_is_in_that_pane(world, tmux):
     command = [f"{world.home}/stand-in/claude", "--resume", session.id]
     pane = tmux.window(sys.executable, "-c", f"import pty; pty.spawn({command!r})")
     assert until(tmux.statuses) == {session.id: ("idle", pane)}
+
+
+def test_a_wrapper_that_gives_its_client_a_terminal_makes_no_row(world, tmux):
+    session = world.session("task")
+    command = [f"{world.home}/stand-in/claude", "--resume", session.id]
+    (wrapper := world.home / "claude").write_text(f"import pty; pty.spawn({command!r})")
+    pane = tmux.window(sys.executable, wrapper)
+    until(lambda: session.id in tmux.statuses())
+    assert tmux.statuses() == {session.id: ("idle", pane)}
+
+
+def test_a_dead_pane_holds_no_client(world, tmux):
+    tmux("set", "-g", "remain-on-exit", "on")
+    dead = tmux.window("true", target="main:9")
+    until(lambda: tmux.show("#{pane_dead}", dead) == "1")
+    session = world.session("task")
+    pane = tmux.client(session)  # It gets the terminal that the dead pane had.
+    assert tmux.statuses() == {session.id: ("idle", pane)}
+
+
+def test_a_damaged_git_file_costs_only_the_branch(world, tmux):
+    session = world.session("task")
+    (world.home / "app/.git").write_bytes(bytes(30))
+    tmux.client(session)
+    assert tmux.rows("--here") == {}
+    assert tmux.rows()[session.id]["branch"] == "main"
 
 
 def test_editors_and_headless_runs_are_not_clients(world, tmux):

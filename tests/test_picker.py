@@ -14,7 +14,7 @@ from switcher.session import Live, Profile, Session, Status
 from switcher.text import width
 from switcher.ui.passages import Passages
 from switcher.ui.screen import draw
-from switcher.ui.state import Picker
+from switcher.ui.state import Notice, Picker
 
 HOST, NOW = Tmux("/socket"), 1_800_000_000
 
@@ -51,6 +51,19 @@ def test_the_preselected_row():
     assert Picker(listing(*sessions, waits), here, last_left="left").selected.id == "waits"
     assert Picker(listing(*sessions, waits), Caller(HOST, "waits"), last_left="left").selected.id == "left"
     assert Picker(listing(*sessions, waits), here, last_left="left", query="here").selected.id == "here"
+
+
+def test_while_the_index_fills_the_best_match_comes_first_unless_the_cursor_was_moved():
+    partial, whole = (
+        replace(listing(session("old", 9)), progress=(1, 2)),
+        listing(session("old", 9), session("new", 1)),
+    )
+    for moved, order in (False, ["new", "old"]), (True, ["old", "new"]):
+        picker = Picker(partial)
+        assert ids(picker) == ["old"]
+        picker.moved = moved
+        picker.update(whole)
+        assert ids(picker) == order
 
 
 def test_a_newcomer_appears_below_the_cursor_until_the_list_is_sorted_again():
@@ -98,7 +111,15 @@ def test_age(seconds, text):
 
 @pytest.mark.parametrize("size", [(1, 1), (12, 3), (40, 10), (70, 18), (80, 24), (110, 16), (200, 50)])
 @pytest.mark.parametrize(
-    "state", [{}, {"query": "修"}, {"query": "zzz"}, {"showing_help": True}, {"notice": "n" * 500}]
+    "state",
+    [
+        {},
+        {"query": "修"},
+        {"query": "zzz"},
+        {"help_scroll": 0},
+        {"grouped": True},
+        {"notice": Notice("n" * 500, True)},
+    ],
 )
 def test_hostile_text_fits_any_size_and_holds_no_control_character(size, state):
     text = "\x1b[31m\x1b]0;title\x07\x9b修复👩‍👩‍👧❤️e\u0301\u202e\t\r\n" * 30

@@ -1,19 +1,9 @@
 """The popup in a real tmux, by its key, both served by the resident process and on its own."""
 
 import shutil
-
-import pytest
+import time
 
 from tests.world import ENTER, ESCAPE, FOOTER, OPEN, SWITCHER, TAB, until
-
-
-@pytest.fixture(params=["resident", "in-process"])
-def start(request, tmux):
-    def start(**size):
-        tmux.bind(resident=request.param == "resident")
-        return tmux.attach(**size)
-
-    return start
 
 
 def opened(terminal):
@@ -164,7 +154,11 @@ def test_a_missing_folder_is_asked_about(world, start):
     shutil.rmtree(world.session("Task", project="code/gone").cwd)
     terminal = opened(start())
     terminal.send(ENTER)
+    time.sleep(0.08)
+    terminal.send(ENTER)
     terminal.wait_for("Its folder, ~/code/gone, is gone.")
+    terminal.settle(0.5)
+    assert world.launches == []
     terminal.send(ENTER)
     assert until(lambda: world.launches)[0]["cwd"] == f"{world.home}/code"
 
@@ -176,8 +170,8 @@ def test_near_spellings_are_labelled_and_scripted_sessions_can_be_shown(world, s
     terminal.send("refersh")
     terminal.wait_for("No exact match. Near spellings: refresh")
     terminal.send("\x15nightly")
-    terminal.wait_for("ctrl+t adds 1 empty or scripted session")
-    press(terminal, "\x14", "Nightly batch")
+    terminal.wait_for("ctrl+l adds 1 hidden, empty or scripted session")
+    press(terminal, "\x0c", "Nightly batch")
 
 
 def test_no_colour(world, tmux, start):

@@ -9,7 +9,7 @@ import pytest
 
 import switcher
 from tests.test_popup import opened, press
-from tests.world import ENTER, ESCAPE, FOOTER, OPEN, is_alive, until
+from tests.world import ENTER, ESCAPE, FOOTER, OPEN, SWITCHER, is_alive, until
 
 
 @pytest.fixture
@@ -81,8 +81,8 @@ def test_it_replaces_itself_after_an_upgrade_and_finishes_the_open_popup(world):
     tmux = world.start_tmux(PYTHONPATH=str(package.parent))
     tmux.bind()
     resident, terminal = world.resident, opened(tmux.attach())
-    screen = package / "ui/screen.py"
-    screen.write_text(screen.read_text().replace('"list keys"', '"upgraded"'))
+    screen = package / "ui/bars.py"
+    screen.write_text(screen.read_text().replace("list keys", "upgraded"))
     successor(world, resident)
     terminal.send("first")
     terminal.wait_for("1 of 1")
@@ -113,6 +113,22 @@ def test_one_serves_two_servers_and_keeps_their_environments_apart(world):
     assert "OF_FIRST" not in resident.environ()
 
 
+@pytest.mark.parametrize("shared", [False, True])
+def test_one_callers_profile_does_not_reach_the_next(world, tmux, terminal, shared):
+    work = world.home / "work"
+    work.mkdir()
+    if shared:
+        (work / "projects").symlink_to(world.config / "projects")
+    world.session("Work task", config=work, hours_ago=3)
+    terminal.send(f"CLAUDE_CONFIG_DIR=work {SWITCHER}{ENTER}")
+    terminal.wait_for("Work task")
+    terminal.send("\x03")
+    terminal.wait_gone(FOOTER)
+    assert ("Work task" in opened(terminal).text) == shared
+    terminal.send(ENTER)
+    assert "CLAUDE_CONFIG_DIR" not in until(lambda: world.launches)[0]["environment"]
+
+
 def test_popups_that_come_and_go_leak_nothing(world, tmux, terminal):
     def cycle(times):
         for number in range(times):
@@ -140,7 +156,7 @@ def test_everything_it_keeps_is_private(world, tmux):
         os.umask(previous)
     opened(tmux.attach()).send(ENTER)
     until(lambda: world.launches)
-    roots = world.home / ".cache/switcher", world.home / ".local/state/switcher"
+    roots = [world.home / folder / "switcher" for folder in (".cache", ".local/state", ".local/share")]
     paths = [*roots, *(path for root in roots for path in root.rglob("*"))]
     assert {
         path.name: stat.filemode(path.stat().st_mode) for path in paths if path.stat().st_mode & 0o077

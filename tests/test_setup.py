@@ -57,6 +57,15 @@ def test_setup_uses_the_xdg_file_and_keeps_a_link_a_link(world):
     assert not (world.home / ".tmux.conf").exists()
 
 
+def test_a_binding_that_is_replaced_is_named_and_comes_back(tmux):
+    tmux("bind", "S", "display", "it's #{pane_id}", "\\;", "set", "synchronize-panes")
+    before = tmux("list-keys", "-T", "prefix", "S")
+    for _ in range(2):
+        assert "synchronize-panes" in tmux.run("setup", "tmux").stdout
+    tmux.run("setup", "tmux", "--remove")
+    assert tmux("list-keys", "-T", "prefix", "S") == before
+
+
 def test_print_changes_nothing(world, tmux):
     assert "run-shell" in tmux.run("setup", "tmux", "--print").stdout
     assert not (world.home / ".tmux.conf").exists()

@@ -207,6 +207,17 @@ def rows_of(world, samples, name):
     return {row["id"]: row for row in world.rows("--all", CLAUDE_CONFIG_DIR=os.path.abspath(samples / name))}
 
 
+def test_forks_among_the_samples_are_known_as_such(world, samples):
+    expected = json.loads((samples / "claude/expected.json").read_text())["transcripts"]
+    forks = {
+        key
+        for name in ("claude", "public")
+        for key, row in rows_of(world, samples, name).items()
+        if row["fork"]
+    }
+    assert forks == {item["id"] for item in expected if "forked_from" in item}
+
+
 def facts(item):
     return {key: item[key] for key in ("title", "cwd", "branch", "prompts")}
 

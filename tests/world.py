@@ -95,16 +95,24 @@ class World:
         transcript.reply(said)
         return transcript
 
-    def run(self, *arguments, **environment):
+    def run(self, *arguments, cwd=None, **environment):
         return subprocess.run(
             [SWITCHER, *arguments],
             env=self.environment | environment,
-            cwd=self.home,
+            cwd=cwd or self.home,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
             timeout=60,
         )
+
+    def tag(self, session, *words):
+        done = self.run("tag", "--session", session.id, *words)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def row(self, session):
+        return next((row for row in self.rows("--all") if row["id"] == session.id), None)
 
     def rows(self, *arguments, **environment):
         done = self.run("list", "--json", *arguments, **environment)

@@ -1,11 +1,12 @@
 """What Enter does."""
 
 import os
+from dataclasses import replace
 
 from switcher.actions import questions
 from switcher.actions.launch import window_for
 from switcher.actions.requests import Outcome, Program, Question, Request
-from switcher.actions.starts import record_start, start_file, starting_in
+from switcher.actions.starts import is_overdue, record_start, start_file, starting_in
 from switcher.actions.trail import record_left
 from switcher.agents import AGENTS
 from switcher.agents.protocol import Launch
@@ -14,8 +15,10 @@ from switcher.errors import SwitcherError
 from switcher.files import locked, run_dir, settings_file, tilde
 from switcher.live.binding import candidates, live_sessions, row_id
 from switcher.multiplexers import Caller
+from switcher.notes.keeping import kept_sessions
+from switcher.notes.store import keeping_lock
 from switcher.program import COMMAND
-from switcher.session import Live, Status
+from switcher.session import Live, Session, Status
 from switcher.settings import load_settings
 
 
@@ -25,9 +28,22 @@ def go(request: Request, caller: Caller, catalog: Catalog) -> Outcome:
         trip = _Trip(request, caller, catalog)
         outcome = trip.make()
         origin = next((row for row in trip.live.values() if caller.is_in(row.pane)), None)
-        if outcome is None and origin and (origin.id != request.session.id or request.fork):
+        if outcome is None and origin and (origin.id != request.session.id or request.fork or request.new):
             record_left(origin.id)
         return outcome
+
+
+def make_resumable(session: Session) -> None:
+    """Put its transcript back if only Switcher's copy is left."""
+    if session.path is None:
+        raise SwitcherError("Nothing has been said in this session, so there is nothing to continue.")
+    if (kept := kept_sessions().get(session.id)) and session.path in (str(kept.copy), str(kept.original)):
+        with keeping_lock():
+            if kept.is_only_copy and (session.kept or not kept.original.exists()):
+                kept.put_back()
+        return
+    if not os.path.isfile(session.path):
+        raise SwitcherError(f"Its transcript has been deleted; restore {tilde(session.path)} to resume it.")
 
 
 def start_demo(caller: Caller) -> Outcome:
@@ -52,10 +68,13 @@ class _Trip:
         self.live = live_sessions(self.discovery.running, self.known)
 
     def make(self) -> Outcome:
-        if not self.request.fork:
-            row = self.live.get(self.session.id)
-            if live := row.live if row else self._starting():
-                return self._reach(live)
+        if not (self.request.fork or self.request.new):
+            if (row := self.live.get(self.session.id)) and row.live:
+                return self._reach(row.live)
+            if (starting := self._starting()) and not is_overdue(self.session.id):
+                return self._reach(starting)
+            if starting and not self.request.anyway:
+                return questions.not_started(self.request, starting)
             if question := self._other_writer():
                 return question
         return self._resume()
@@ -100,16 +119,16 @@ class _Trip:
 
     def _resume(self) -> Outcome:
         request, session = self.request, self.session
-        if session.path is None:
-            raise SwitcherError("Nothing has been said in this session, so there is nothing to continue.")
-        if not os.path.isfile(session.path):
-            raise SwitcherError(
-                f"Its transcript has been deleted; restore {tilde(session.path)} to resume it."
-            )
-        folder = request.folder or session.cwd
+        agent, folder = AGENTS[session.profile.agent], request.folder or session.cwd
         if not (folder and os.path.isabs(folder) and os.path.isdir(folder)):
             return questions.folder_missing(request)
-        program = self._client(AGENTS[session.profile.agent].resume(session, fork=request.fork), folder)
+        if request.new:
+            program = replace(
+                self._client(agent.start(session.profile), folder), name=os.path.basename(folder)
+            )
+            return _start(program, self.caller, split=request.split)
+        make_resumable(session)
+        program = self._client(agent.resume(session, fork=request.fork), folder)
         return _start(program, self.caller, split=request.split, holding=None if request.fork else session.id)
 
     def _client(self, launch: Launch, folder: str, *, extra: bool = True) -> Program:

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
 from switcher.actions.requests import Program
@@ -11,6 +11,8 @@ from switcher.multiplexers import Window
 from switcher.text import clip, printable
 
 _NAME_CELLS = 28
+# If a start-up file went elsewhere, direnv has yet to see the folder. In zsh, `cd` itself tells it.
+_PROMPT_HOOKS = 'eval "${PROMPT_COMMAND-}\n:"'
 
 
 def window_for(program: Program, afterwards: Sequence[str] = ()) -> Window:
@@ -19,9 +21,10 @@ def window_for(program: Program, afterwards: Sequence[str] = ()) -> Window:
     lines = [f"export {name}={shlex.quote(value)}" for name, value in program.environment.items() if value]
     if unset:
         lines.append(shlex.join(["unset", *unset]))
+    folder = shlex.quote(program.folder)
     complain = shlex.join(["printf", r"%s\n", f"switcher: {printable(program.if_missing)}"])
     lines += [
-        f"{shlex.join(['cd', program.folder])} && {shlex.join(program.command)}",
+        f"[ . -ef {folder} ] || {{ cd {folder} && {_PROMPT_HOOKS}; }} && {shlex.join(program.command)}",
         f"[ $? != 127 ] || {complain}",
     ]
     if afterwards:
@@ -29,10 +32,14 @@ def window_for(program: Program, afterwards: Sequence[str] = ()) -> Window:
     return Window(clip(printable(program.name), _NAME_CELLS), program.folder, "\n".join(lines), unset)
 
 
+def environment_with(changes: Mapping[str, str | None]) -> dict[str, str]:
+    return {name: value for name, value in {**os.environ, **changes}.items() if value is not None}
+
+
 def become(program: Program) -> NoReturn:
-    merged = {**os.environ, **program.environment, "PWD": program.folder}
     os.chdir(program.folder)
+    environment = environment_with({**program.environment, "PWD": program.folder})
     try:
-        os.execvpe(program.command[0], program.command, {k: v for k, v in merged.items() if v is not None})
+        os.execvpe(program.command[0], program.command, environment)
     except FileNotFoundError:
         raise SwitcherError(program.if_missing) from None

@@ -44,6 +44,14 @@ def maybe_running(request: Request, suspect: Session, place: str) -> Question:
     )
 
 
+def not_started(request: Request, starting: Live) -> Question:
+    place = starting.pane.label if starting.pane else f"process {starting.pid}"
+    return Question(
+        f"The shell opened for this session, at {place}, has not started it. It may be asking something.",
+        (Choice("a", "resume anyway", replace(request, anyway=True)),),
+    )
+
+
 def folder_missing(request: Request) -> Question:
     cwd = request.session.cwd
     parents = Path(cwd).parents if cwd and os.path.isabs(cwd) else [Path.home()]
@@ -52,7 +60,11 @@ def folder_missing(request: Request) -> Question:
     places = {root: "the repository, "} if root and root != Path.home() else {}
     places.setdefault(parent, "")
     choices = [
-        Choice(key, f"resume in {kind}{tilde(folder)}", replace(request, folder=str(folder)))
+        Choice(
+            key,
+            f"{'start' if request.new else 'resume'} in {kind}{tilde(folder)}",
+            replace(request, folder=str(folder)),
+        )
         for key, (folder, kind) in zip(["enter", "p"], places.items(), strict=False)
     ]
     return Question(f"Its folder, {tilde(cwd)}, is gone." if cwd else "It names no folder.", tuple(choices))

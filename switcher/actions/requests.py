@@ -10,6 +10,7 @@ class Request:
     session: Session
     split: bool = False
     fork: bool = False
+    new: bool = False  # Start another session in its folder instead.
     attach: bool = False  # Show a session that runs in the background or in another server.
     anyway: bool = False  # Resume although a client of unknown session may hold it.
     folder: str | None = None

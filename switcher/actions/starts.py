@@ -10,8 +10,9 @@ from pathlib import Path
 import psutil
 
 from switcher.files import replace_file, run_dir
+from switcher.multiplexers.shell import SECONDS_TO_START
 
-_SECONDS_TO_START = 30
+_USUAL_SECONDS = 10
 
 
 def start_file(session_id: str) -> Path:
@@ -30,12 +31,15 @@ def starting_in(session_id: str) -> int | None:
     return _holder(start_file(session_id))
 
 
+def is_overdue(session_id: str) -> bool:
+    with suppress(OSError):
+        return time.time() - start_file(session_id).stat().st_mtime > _USUAL_SECONDS
+    return False
+
+
 def _holder(path: Path) -> int | None:
     with suppress(OSError, ValueError, psutil.Error):
         process = psutil.Process(int(path.read_bytes()))
-        if (
-            time.time() - path.stat().st_mtime < _SECONDS_TO_START
-            and process.status() != psutil.STATUS_ZOMBIE
-        ):
+        if time.time() - path.stat().st_mtime < SECONDS_TO_START and process.status() != psutil.STATUS_ZOMBIE:
             return process.pid
     return None

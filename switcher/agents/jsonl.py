@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import BinaryIO, TypeVar
 
 LINE_LIMIT = 64 * 1024 * 1024
+_STEP = 1 << 14
 _PROBES, _PROBE_SIZE = 8, 4096
 _PADDING = re.compile(r"[\s\ufeff\x00]*")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -21,6 +22,7 @@ class Cursor:
     """How far a file was read, with enough about it to tell an append from a rewrite."""
 
     offset: int = 0
+    line_start: int = 0  # Of the record that was yielded last.
     broken_lines: int = 0
     inode: int = 0
     size: int = 0
@@ -42,6 +44,7 @@ class Cursor:
         """
         file.seek(self.offset)
         while line := file.readline(LINE_LIMIT):
+            self.line_start = self.offset
             try:
                 record = decode(line)
             except (ValueError, RecursionError):
@@ -85,6 +88,23 @@ class Cursor:
         yield from records[:-1]
         self.offset += used
         yield from records[-1:]
+
+
+def line_start(file: BinaryIO, position: int) -> int:
+    while position:
+        start = max(0, position - _STEP)
+        if (newline := os.pread(file.fileno(), position - start, start).rfind(b"\n")) >= 0:
+            return start + newline + 1
+        position = start
+    return 0
+
+
+def line_end(file: BinaryIO, position: int) -> int:
+    while block := os.pread(file.fileno(), _STEP, position):
+        if (newline := block.find(b"\n")) >= 0:
+            return position + newline + 1
+        position += len(block)
+    return position
 
 
 def _leading_records(line: bytes) -> tuple[list[object], int]:

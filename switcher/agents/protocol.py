@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from switcher.session import Profile, Session, Status
+from switcher.session import Profile, Said, Session, Status
 
 
 class Source(NamedTuple):
@@ -28,11 +29,20 @@ class Reading(NamedTuple):
 
     session: Session
     passages: list[str]  # Each is one line: a `Said` mark, then the text.
+    offsets: list[int]  # Where in the transcript each passage is.
     bookmark: bytes
     from_start: bool  # The passages replace those read before, rather than follow them.
     complete: bool  # If not, read on: one reading holds a bounded amount of text.
     broken_lines: int
     unknown_records: int
+
+
+class Entry(NamedTuple):
+    """One piece of a conversation."""
+
+    offset: int
+    said: Said
+    text: str
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,16 @@ class Agent(Protocol):
 
     def read(self, source: Source, bookmark: bytes | None) -> Reading: ...
 
+    def entries(self, path: str, start: int) -> Iterator[Entry]: ...
+
+    def entries_before(self, path: str, end: int) -> Iterator[Entry]:
+        """Newest first."""
+
+    def output_at(self, path: str, offset: int) -> str: ...
+
+    def companions(self, transcript: Path) -> list[Path]:
+        """The folders that belong with a transcript."""
+
     def expiry_warning(self, profile: Profile, sources: Sequence[Source]) -> str | None:
         """What to tell the user if the agent is about to delete some of these."""
 
@@ -91,6 +111,13 @@ class Agent(Protocol):
 
     def recognise(self, command_line: Sequence[str]) -> Client | None:
         """The client that this command line starts, if it starts one."""
+
+    def marks_in(self, environment: Mapping[str, str]) -> tuple[str | None, int | None]:
+        """The session and the pid of the client that started a process with this environment."""
+
+    def start(self, profile: Profile) -> Launch: ...
+
+    def stop(self, session: Session, job: str) -> Launch: ...
 
     def resume(self, session: Session, *, fork: bool) -> Launch: ...
 

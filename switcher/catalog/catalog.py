@@ -13,7 +13,9 @@ from switcher.index.search import Document
 from switcher.index.store import Store
 from switcher.live.binding import live_sessions
 from switcher.live.discovery import Discovery, Running
+from switcher.live.record import LiveRecord
 from switcher.multiplexers import Multiplexer, caller_in
+from switcher.notes.notebook import Notebook, kept_sources
 from switcher.program import start_detached
 from switcher.session import Profile, Session
 
@@ -30,13 +32,14 @@ class Catalog:
         self.hosts: tuple[Multiplexer, ...] = ()
         self.running: list[Running] = []
         self.store, self.shelf = Store(), Shelf(with_text=with_text)
+        self.notebook, self.record = Notebook(), LiveRecord()
         self._progress: tuple[int, int] | None = None
         self._next_indexer = 0.0
         self.include(environment)
 
     def include(self, environment: Mapping[str, str]) -> None:
         """Also cover the profiles and the multiplexer of a caller with this environment."""
-        self.profiles = tuple(dict.fromkeys([*profiles_for(environment), *self.profiles]))
+        self.profiles = tuple(dict.fromkeys([*self.profiles, *profiles_for(environment)]))
         if host := caller_in(environment).host:
             self.hosts = (host, *(other for other in self.hosts if other != host))
 
@@ -45,7 +48,7 @@ class Catalog:
 
     @property
     def sessions(self) -> dict[str, Session]:
-        return {session_id: document.session for session_id, document in self.shelf.by_id.items()}
+        return self.shelf.sessions
 
     def fresh(self, progress: Progress | None = None) -> Listing:
         """A listing of everything, however long it takes to read."""
@@ -56,20 +59,20 @@ class Catalog:
             self.shelf.load(self.store, found, self.store.marks())
 
         self.store.repairing(update)
-        return self._listing()
+        return self.listing()
 
     def quick(self) -> Listing:
         """A listing at once. If there is much to read, it has the newest sessions and says how far it is."""
         found = self._look()
         self.store.repairing(lambda: self._catch_up(found))
-        return self._listing()
+        return self.listing()
 
     def _look(self) -> Survey:
         discovery = self.discover()
         self.running = discovery.running
         if learned := [profile for profile in discovery.profiles if profile not in self.profiles]:
             self.profiles += tuple(learned)
-        return survey(self.profiles)
+        return survey(self.profiles, kept_sources())
 
     def _catch_up(self, found: Survey) -> None:
         marks = self.store.marks()
@@ -97,10 +100,24 @@ class Catalog:
             start_detached("index", *folders, keep_open=[lock])
             self._next_indexer = time.monotonic() + _SECONDS_BETWEEN_INDEXERS
 
-    def _listing(self) -> Listing:
-        documents = dict(self.shelf.by_id)
-        for session_id, session in live_sessions(self.running, self.sessions).items():
+    def listing(self) -> Listing:
+        """From what was last read and found."""
+        self.notebook.review(self.sessions, complete=self._progress is None)
+        with suppress(OSError):  # A full disk must not take the list away.
+            self.record.update(self.running, self.sessions)
+        documents, live = dict(self.shelf.by_id), live_sessions(self.running, self.sessions)
+        for session_id in live.keys() | (self.notebook.annotated_ids & documents.keys()):
             indexed = documents.get(session_id)
-            documents[session_id] = Document.of(session, indexed.body if indexed else b"")
-        ordered = in_default_order(documents.values())
-        return Listing(ordered, sorted(self.profiles), self._progress, vocabulary=self.shelf.vocabulary)
+            session = live.get(session_id) or self.sessions[session_id]
+            body = indexed.body if indexed else b""
+            documents[session_id] = Document.of(self.notebook.annotate(session), body, session.title)
+        interrupted = [documents[key].session for key in self.record.interrupted if key in documents]
+        return Listing(
+            in_default_order(documents.values()),
+            sorted(self.profiles),
+            self._progress,
+            self.notebook.problem,
+            interrupted,
+            list(dict.fromkeys(one.profile for one in self.running if one.pane)),
+            self.shelf.vocabulary,
+        )

@@ -1,12 +1,15 @@
 """The list at one moment. It never changes, so one thread can draw it while another makes the next."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from switcher.agents import AGENTS
+from switcher.agents import AGENTS, real_transcript_folder
 from switcher.errors import SwitcherError
 from switcher.files import tilde
+from switcher.index.excerpts import Excerpt
 from switcher.index.query import parse
 from switcher.index.search import Document, Results, search
 from switcher.index.spelling import Vocabulary
@@ -19,7 +22,26 @@ class Listing:
     profiles: Sequence[Profile] = ()
     progress: tuple[int, int] | None = None  # Transcripts read, and in all, while the index fills.
     problem: str | None = None
+    interrupted: Sequence[Session] = ()  # They were live when their multiplexer or the machine went down.
+    pane_profiles: Sequence[Profile] = ()  # Those of the clients in panes, which every caller sees.
     vocabulary: Callable[[], Vocabulary] = field(default=Vocabulary, compare=False)
+
+    def seen_by(self, own: Sequence[Profile]) -> "Listing":
+        """As a caller with these profiles would have found it: one catalog serves many callers."""
+        profiles = list(dict.fromkeys([*own, *self.pane_profiles]))
+        first = {real_transcript_folder(profile): profile for profile in reversed(profiles)}
+        owners = {profile: first.get(real_transcript_folder(profile)) for profile in self.profiles}
+        if set(profiles) == set(owners) and len(first) == len(profiles):
+            return self
+        documents = []
+        for document in self.documents:
+            session = document.session
+            owner = session.profile if session.live or session.kept else owners.get(session.profile)
+            if owner == session.profile:
+                documents.append(document)
+            elif owner:
+                documents.append(document._replace(session=replace(session, profile=owner)))
+        return replace(self, documents=documents, profiles=sorted(profiles))
 
     def visible(self, *, everything: bool) -> Sequence[Document]:
         return self.documents if everything else self._listed_by_default
@@ -29,11 +51,45 @@ class Listing:
         return [document for document in self.documents if document.session.listed_by_default]
 
     @cached_property
+    def by_id(self) -> dict[str, Document]:
+        return {document.session.id: document for document in self.documents}
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """The most used first."""
+        counts = Counter(tag for document in self.documents for tag in document.session.tags)
+        return sorted(counts, key=lambda tag: (-counts[tag], tag))
+
+    @cached_property
     def waiting(self) -> int:
         return sum(document.session.status is Status.WAITING for document in self.documents)
 
-    def search(self, query: str, *, everything: bool = False) -> Results:
-        return search(self.visible(everything=everything), parse(query), self.vocabulary)
+    def search(
+        self, query: str, *, everything: bool = False, within: Callable[[Session], bool] | None = None
+    ) -> Results:
+        """If the results have `scans`, they are only candidates: pass them through `sift`."""
+        documents = self.visible(everything=everything)
+        if within:
+            documents = [document for document in documents if within(document.session)]
+        return search(documents, parse(query), self.vocabulary)
+
+    def sift(
+        self, results: Results, cancelled: Callable[[], bool] = lambda: False
+    ) -> Iterator[tuple[Session, bool, Excerpt | None]]:
+        """Each candidate in turn, with whether it passes and the output that shows it."""
+        from switcher.index.output import output_matches
+
+        for session in results.sessions:
+            passes, shown = True, None
+            for term in results.scans:
+                if not (found := self.by_id[session.id].holds(term.needle)):
+                    with suppress(OSError, StopIteration):
+                        shown, found = next(output_matches(session, term, cancelled))[1], True
+                if not (passes := found != term.negated):
+                    break
+            if cancelled():
+                return
+            yield session, passes, shown
 
     def find(self, prefix: str) -> Session:
         sessions = [document.session for document in self.documents]
@@ -57,8 +113,14 @@ class Listing:
 
 
 def in_default_order(documents: Iterable[Document]) -> list[Document]:
-    def place(document: Document) -> tuple[bool, bool, float, str]:
+    def place(document: Document) -> tuple[bool, bool, bool, float, str]:
         session = document.session
-        return session.status is not Status.WAITING, session.live is None, -session.last_active, session.id
+        return (
+            session.status is not Status.WAITING,
+            session.live is None,
+            not session.pinned,
+            -session.last_active,
+            session.id,
+        )
 
     return sorted(documents, key=place)

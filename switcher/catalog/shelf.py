@@ -6,11 +6,13 @@ from switcher.index.refresh import Survey
 from switcher.index.search import Document
 from switcher.index.spelling import Vocabulary
 from switcher.index.store import Mark, Store
+from switcher.session import Session
 
 
 class Shelf:
     def __init__(self, *, with_text: bool) -> None:
         self.by_id: dict[str, Document] = {}
+        self.sessions: dict[str, Session] = {}
         self._with_text = with_text
         self._by_path: dict[str, tuple[object, Document | None]] = {}
         self._vocabulary = Vocabulary()
@@ -34,6 +36,7 @@ class Shelf:
             # A session copied to another project or profile is listed once, as it was last used.
             documents.sort(key=lambda document: (not document.session.empty, document.session.last_active))
             self.by_id = {document.session.id: document for document in documents}
+            self.sessions = {key: document.session for key, document in self.by_id.items()}
 
     def learn_some(self) -> bool:
         """Add one session's words to the vocabulary, if any are left."""

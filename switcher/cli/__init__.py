@@ -1,5 +1,6 @@
 """The entry point: the one place that prints errors and picks the exit code."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -10,6 +11,11 @@ from switcher.errors import SwitcherError
 
 def main() -> int:
     arguments = parse(sys.argv[1:])
+    # Other processes get this too, and they are in other folders.
+    if folder := os.environ.get("CLAUDE_CONFIG_DIR"):
+        os.environ["CLAUDE_CONFIG_DIR"] = os.path.abspath(os.path.expanduser(folder))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A title may hold what the locale cannot.
     try:
         # Each command imports only what it needs, as imports are most of a command's time.
         code: int = import_module(f"switcher.cli.{arguments.command}").run(arguments) or 0

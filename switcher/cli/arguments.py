@@ -1,6 +1,6 @@
 """The commands and their options."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
 from switcher import __version__
 
@@ -9,15 +9,19 @@ def parse(words: list[str]) -> Namespace:
     parser = _parser()
     if not words or words[0].startswith("--query"):
         words = ["popup", *words]
-    if words[0] != "list":
+    if words[:2] == ["popup", "--query"] and words[2:]:  # A query may start with a dash.
+        words = ["popup", f"--query={words[2]}", *words[3:]]
+    if words[0] not in ("list", "tag"):
         return parser.parse_args(words)
-    # In a query, -word leaves sessions out. A leading space keeps argparse from taking it for an option.
+    # -word leaves sessions out, or drops a tag. A leading space keeps argparse from taking it for an option.
     negation = [word[:1] == "-" and word[1:2] != "-" and word != "-h" for word in words]
     marked = [f" {word}" if negated else word for word, negated in zip(words, negation, strict=True)]
     arguments, rest = parser.parse_known_args(marked)
     if unknown := [word for word in rest if word.startswith("--") and "--" not in words]:
-        parser.error(f"unknown option {unknown[0]}; to search for it, use: switcher list -- {unknown[0]}")
-    arguments.query += [word for word in rest if word != "--"]
+        parser.error(
+            f"unknown option {unknown[0]}; to mean the word, use: switcher {words[0]} -- {unknown[0]}"
+        )
+    arguments.words += [word for word in rest if word != "--"]
     return arguments
 
 
@@ -44,27 +48,40 @@ def _parser() -> ArgumentParser:
     popup.add_argument("--end-resident", action="store_true", help=SUPPRESS)
 
     listing = command("list", "print the sessions that match a query")
-    listing.add_argument("query", nargs="*", metavar="QUERY", help="as in the picker")
+    listing.add_argument("words", nargs="*", metavar="QUERY", help="as in the picker")
     listing.add_argument("--json", action="store_true", help="print a JSON array")
     listing.add_argument("--limit", type=_count, metavar="N", help="default: 20, or no limit with --json")
-    listing.add_argument("--all", action="store_true", help="add empty and scripted sessions")
+    listing.add_argument("--all", action="store_true", help="add hidden, empty and scripted sessions")
+    listing.add_argument("--here", action="store_true", help="only this repository and its worktrees")
 
     opening = command("open", "jump to a session, or resume it")
     opening.add_argument("id", metavar="ID", help="any unique start of a session's id")
     opening.add_argument("--split", action="store_true", help="resume beside this pane")
     opening.add_argument("--fork", action="store_true", help="continue a copy of the conversation")
+    opening.add_argument("--new", action="store_true", help="start a new session in its folder")
     opening.add_argument("--folder", metavar="DIR", help="resume in this folder rather than its own")
     opening.add_argument("--attach", action="store_true", help="attach to a background job or another server")
     opening.add_argument(
         "--anyway", action="store_true", help="resume even if an unidentified client may have it"
     )
 
+    command("show", "print a conversation").add_argument("id", metavar="ID", help="any unique start of one")
+
+    tag = command("tag", "change a session's tags and title")
+    tag.add_argument("words", nargs="*", metavar="WORD", help="+add -drop, then a title")
+    tag.add_argument("--session", metavar="ID", help="default: the one that calls this, or is in this pane")
+    tag.add_argument("--own-title", action="store_true", help="go back to the session's own title")
+    tag.add_argument("--pin", action=BooleanOptionalAction, help="keep it above the finished sessions")
+    tag.add_argument("--hide", action=BooleanOptionalAction, help="leave it out of the list")
+
+    command("restore", "reopen the sessions that were live when tmux or the machine went down")
+
     index = command("index", "bring the index up to date")
     index.add_argument("--rebuild", action="store_true", help="read everything again")
     index.add_argument("--folder", nargs=2, action="append", default=[], help=SUPPRESS)
 
-    setup = command("setup", "bind the key in tmux")
-    setup.add_argument("integration", choices=["tmux"])
+    setup = command("setup", "bind the key in tmux, or add /switcher to Claude Code")
+    setup.add_argument("integration", choices=["tmux", "claude"])
     how = setup.add_mutually_exclusive_group()
     how.add_argument("--print", action="store_true", help="only print the configuration")
     how.add_argument("--remove", action="store_true", help="undo it")
@@ -73,4 +90,8 @@ def _parser() -> ArgumentParser:
     command("doctor", "check the set-up")
     command("demo", "try it on made-up sessions")
     commands.add_parser("resident").add_argument("caller", nargs="*")
+    slash = commands.add_parser("slash")
+    slash.add_argument("words", nargs="?", default="")
+    for option in "--name", "--session", "--taken":
+        slash.add_argument(option)
     return parser

@@ -1,5 +1,4 @@
 import os
-import sys
 from argparse import Namespace
 
 from switcher.checkup import Level, findings
@@ -9,7 +8,6 @@ from switcher.text import printable
 def run(_: Namespace) -> int:
     failed = False
     for level, text in findings(os.environ):
-        sys.stdout.buffer.write(f"{level:8}{printable(text)}\n".encode(sys.stdout.encoding, errors="replace"))
-        sys.stdout.flush()
+        print(f"{level:8}{printable(text)}", flush=True)
         failed |= level is Level.PROBLEM
     return int(failed)

@@ -6,6 +6,7 @@ from switcher.agents import AGENTS, profiles_for
 from switcher.cli.progress import progress_bar
 from switcher.index.refresh import refresh, survey
 from switcher.index.store import Store
+from switcher.notes.notebook import kept_sources
 from switcher.text import counted
 
 
@@ -17,7 +18,7 @@ def run(arguments: Namespace) -> None:
     profiles += profiles_for(os.environ)
     if arguments.folder:
         os.nice(5)  # A popup started this, and must stay quick meanwhile.
-    store, found = Store(), survey(profiles)
+    store, found = Store(), survey(profiles, kept_sources())
     if arguments.rebuild:
         store.discard()
     with progress_bar() as progress:

@@ -4,16 +4,18 @@ import sys
 import time
 from argparse import Namespace
 from datetime import UTC, datetime
+from itertools import islice
 
 import orjson
 
 from switcher import describe
 from switcher.catalog.catalog import Catalog
+from switcher.catalog.projects import Projects
 from switcher.cli.progress import progress_bar
 from switcher.errors import SwitcherError
 from switcher.index.query import QUERY_LIMIT
 from switcher.multiplexers import Caller, caller_in
-from switcher.session import Session
+from switcher.session import UNIDENTIFIED, Session
 from switcher.text import clip, printable, width
 
 _DEFAULT_LIMIT = 20
@@ -21,13 +23,20 @@ _WIDEST_PLACE = 32
 
 
 def run(arguments: Namespace) -> None:
-    query = " ".join(arguments.query).strip()
+    query = " ".join(arguments.words).strip()
     if len(query) > QUERY_LIMIT:
         raise SwitcherError(f"a query can have up to {QUERY_LIMIT:,} characters; use fewer words")
     with progress_bar() as progress:
         listing = Catalog(os.environ, with_text=bool(query)).fresh(progress)
-    results = listing.search(query, everything=arguments.all)
+    if listing.problem:
+        _remark(f"switcher: {listing.problem}")
+    projects = Projects()
+    within = (lambda session: projects.of(session) == projects.root(os.getcwd())) if arguments.here else None
+    results = listing.search(query, everything=arguments.all, within=within)
     limit = _DEFAULT_LIMIT if arguments.limit is None and not arguments.json else arguments.limit
+    if results.scans:
+        passing = (session for session, passes, _ in listing.sift(results) if passes)
+        results = results._replace(sessions=list(islice(passing, limit)))
     sessions = results.sessions[:limit]
 
     if results.near:
@@ -39,9 +48,11 @@ def run(arguments: Namespace) -> None:
     elif not listing.documents:
         _remark(f"No sessions found in {', '.join(listing.folders)}. To look around, run `switcher demo`.")
     elif not results.sessions:
-        _remark("Nothing matches." + ("" if arguments.all else " --all adds empty and scripted sessions."))
+        _remark(
+            "Nothing matches." + ("" if arguments.all else " --all adds hidden, empty and scripted sessions.")
+        )
     else:
-        sys.stdout.buffer.write(_table(sessions).encode(sys.stdout.encoding, errors="replace"))
+        print(_table(sessions), end="")
         if len(sessions) < len(results.sessions):
             _remark(f"{len(sessions):,} of {len(results.sessions):,}; --limit shows more.")
 
@@ -67,11 +78,12 @@ def _item(session: Session, caller: Caller, *, near: bool) -> dict[str, object]:
         "prompts": session.prompts,
         "files": session.files,
         "last_active": last_active.replace("+00:00", "Z"),
-        "tags": [],
+        "tags": session.tags,
         "status": session.status,
         "pane": pane and pane.id,
         "profile": session.profile.name,
         "path": session.path,
+        **{name: getattr(session, name) for name in ("pinned", "hidden", "fork", "kept")},
         "near_spelling": near,
     }
     # A path need not be valid UTF-8, but JSON must be.
@@ -84,11 +96,10 @@ def _table(sessions: list[Session]) -> str:
     place_cells = max(map(width, places), default=0)
     lines = []
     for session, place in zip(sessions, places, strict=True):
-        short_id = session.id if session.id.startswith("pid-") else session.id[:8]
+        short_id = session.id if session.id.startswith(UNIDENTIFIED) else session.id[:8]
         padding = " " * (place_cells - width(place))
-        lines.append(
-            f"{short_id:8}  {describe.state(session, now):9}  {place}{padding}  {describe.title(session)}"
-        )
+        state = describe.state(session, now)
+        lines.append(f"{short_id:8}  {state:9}  {place}{padding}  {describe.with_marks(session)}")
     if sys.stdout.isatty():
         lines = [clip(line, shutil.get_terminal_size().columns) for line in lines]
     return "".join(f"{line}\n" for line in lines)

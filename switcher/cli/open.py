@@ -11,6 +11,8 @@ from switcher.errors import SwitcherError
 from switcher.multiplexers import caller_in
 from switcher.text import printable
 
+_FLAGS = ("split", "fork", "new", "attach", "anyway")
+
 
 def run(arguments: Namespace) -> None:
     folder = arguments.folder and os.path.abspath(os.path.expanduser(arguments.folder))
@@ -19,7 +21,7 @@ def run(arguments: Namespace) -> None:
     catalog = Catalog(os.environ, with_text=False)
     with progress_bar() as progress:
         session = catalog.fresh(progress).find(arguments.id.strip())
-    request = Request(session, arguments.split, arguments.fork, arguments.attach, arguments.anyway, folder)
+    request = Request(session, folder=folder, **{name: getattr(arguments, name) for name in _FLAGS})
     match go(request, caller_in(os.environ), catalog):
         case Program() as program:
             become(program)
@@ -29,6 +31,6 @@ def run(arguments: Namespace) -> None:
 
 
 def _command(request: Request) -> str:
-    flags = [f"--{name}" for name in ("split", "fork", "attach", "anyway") if getattr(request, name)]
+    flags = [f"--{name}" for name in _FLAGS if getattr(request, name)]
     folder = ["--folder", request.folder] if request.folder else []
     return shlex.join(["switcher", "open", request.session.id, *flags, *folder])

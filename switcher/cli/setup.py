@@ -3,17 +3,22 @@ import signal
 from argparse import Namespace
 from contextlib import suppress
 
+from switcher.agents import AGENTS
+from switcher.agents.claude import plugin_setup
 from switcher.errors import SwitcherError
 from switcher.files import tilde
 from switcher.multiplexers import tmux_setup
 from switcher.multiplexers.tmux import Tmux
 from switcher.resident import control
 from switcher.settings import load_settings
+from switcher.text import printable
 
 
 def run(arguments: Namespace) -> None:
     tmux = Tmux.of(os.environ) or Tmux()
-    if arguments.print:
+    if arguments.integration == "claude":
+        _claude(arguments)
+    elif arguments.print:
         print(tmux_setup.configuration(), end="")
     elif arguments.load:
         _load(tmux)
@@ -21,6 +26,26 @@ def run(arguments: Namespace) -> None:
         _remove(tmux)
     else:
         _install(tmux)
+
+
+def _claude(arguments: Namespace) -> None:
+    profile = AGENTS["claude"].profile(os.environ)
+    folder = plugin_setup.plugin_folder(profile)
+    if arguments.load:
+        raise SwitcherError("--load is for tmux; in Claude Code, run /reload-plugins")
+    if arguments.print:
+        for name, content in plugin_setup.plugin_files().items():
+            print(f"==> {tilde(folder / name)} <==\n{content.decode()}")
+    elif arguments.remove:
+        plugin_setup.remove(folder)
+        print(f"The plugin is no longer in {tilde(folder.parent)}.")
+    elif plugin_setup.is_from_marketplace(profile):
+        print("The plugin is installed from its marketplace already.")
+    else:
+        name = load_settings().slash_command
+        plugin_setup.install(folder)
+        print(f"The plugin is in {tilde(folder)}. In a new Claude Code session, try /{name} help.")
+        print(f"It needs version {plugin_setup.OLDEST_CLIENT} or later. Before that: ! switcher tag +wip")
 
 
 def _load(tmux: Tmux) -> None:
@@ -40,6 +65,8 @@ def _install(tmux: Tmux) -> None:
         # By way of the server, so that the resident process gets the environment that popups have.
         tmux.run(tmux_setup.load_command())
         print(f"Press {tmux_setup.keys_to_press(tmux)} to open it.")
+        if earlier := tmux_setup.replaced_binding(tmux):
+            print(f"That replaces `{printable(earlier)}`. To keep it, set @switcher_key to another key.")
     else:
         print("Start tmux, then press the prefix key and S.")
 

@@ -16,15 +16,18 @@ class Story(NamedTuple):
     prompt: str
     reply: str
     status: str | None = None  # As the client reports it, if the session is live.
+    tags: tuple[str, ...] = ()
 
 
 STORIES = [
     Story("Token refresh keeps 401ing on retry", "api-gateway@fix/refresh", 0.02, 38,
           "why does the second retry come back 401?",
-          "The token is read once, before the loop, so the retry sends the expired one.", "waiting"),
+          "The token is read **once**, before the loop, so the retry sends the expired one:\n\n"
+          '```python\ntoken = store.load()\nfor attempt in range(3):\n    send(request, token)\n```',
+          "waiting", ("wip",)),
     Story("Retry failed uploads from the queue", "media@main", 0, 112,
           "requeue anything that failed with a 5xx, with jitter",
-          "I am adding exponential backoff, capped at five attempts.", "busy"),
+          "I am adding exponential backoff, capped at five attempts.", "busy", ("wip", "queue")),
     Story("Dark mode for the settings page", "web@feat/dark-mode", 0.3, 21,
           "the toggle flashes white on load",
           "The theme was applied after hydration. It is now set by an inline script.", "idle"),
@@ -33,7 +36,7 @@ STORIES = [
           "The pipe fills before we drain it. I would add a retry around the pipe read, then stream it."),
     Story("Invoice totals are off by a cent", "billing@fix/rounding", 7, 17,
           "the café order sums to 19.99 but we charge 20.00",
-          "Each line is rounded before summing. Banker's rounding on the total fixes it."),
+          "Each line is rounded before summing. Banker's rounding on the total fixes it.", None, ("review",)),
     Story("Move sessions from Redis to Postgres", "api-gateway@main", 26, 64,
           "can we migrate without logging everyone out?",
           "Yes: write to both for a week, then switch reads. The backfill needs an advisory lock."),

@@ -16,7 +16,8 @@ import psutil
 from switcher.demo.sessions import write_sessions
 from switcher.errors import SwitcherError
 from switcher.multiplexers import tmux_setup
-from switcher.multiplexers.tmux import Tmux, unexpanded
+from switcher.multiplexers.tmux import Tmux, popup_command, unexpanded
+from switcher.notes.store import Note, editing_notes
 from switcher.resident import control
 
 _KEPT = ("TERM", "TERMINFO", "TERMINFO_DIRS", "LANG", "LC_ALL", "LC_CTYPE", "NO_COLOR", "TZ", "PYTHONPATH")
@@ -55,13 +56,16 @@ def _populate(home: Path, tmux: Tmux) -> None:
     write_stand_in(home / "bin")
     # A login shell may reset PATH, and must not then find the real client.
     (home / ".profile").write_text(f"PATH={shlex.quote(str(home / 'bin'))}:$PATH PS1='$ '\n")
-    live = [(story, transcript) for story, transcript in write_sessions(home) if story.status]
+    sessions = write_sessions(home)
+    with editing_notes() as notes:
+        notes |= {transcript.id: Note(tags=story.tags) for story, transcript in sessions if story.tags}
+    live = [(story, transcript) for story, transcript in sessions if story.status]
     opening = ["-f", os.devnull, "new-session", "-d", "-s", "demo"]
     for story, transcript in live:
         client = [str(home / "bin/claude"), "--resume", transcript.id, "--status", str(story.status)]
         tmux.run([*opening, "-n", Path(transcript.cwd).name, "-c", unexpanded(transcript.cwd), *client])
         opening = ["new-window"]
-    popup = tmux_setup.popup_command(control.CLIENT_COMMAND)
+    popup = popup_command(control.CLIENT_COMMAND)
     tmux.run(
         ["set", "-s", "escape-time", "10"],
         ["set", "-g", "status-left", _STATUS],
@@ -93,5 +97,5 @@ def run_demo() -> None:
             while client.poll() is None and not tmux.run(["list-clients"]):
                 time.sleep(0.02)
             time.sleep(0.2)  # A new client reports its size, at which tmux 3.2 closes any popup.
-            tmux.run(tmux_setup.popup_command(control.CLIENT_COMMAND))
+            tmux.run(popup_command(control.CLIENT_COMMAND))
         client.wait()

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from switcher.index.folding import unfolded_span
+from switcher.index.folding import fold, unfolded_span
 from switcher.index.store import Store
 from switcher.session import Said
+from switcher.text import printable
 
 _BEFORE, _AFTER = 80, 240
 
@@ -27,13 +28,15 @@ def excerpts(store: Store, path: str, needles: Sequence[bytes], limit: int) -> l
             while len(found) < wanted and (position := folded.rfind(needle, 0, end)) >= 0:
                 end = folded.rfind(b"\n", 0, position) + 1
                 line = lines[folded.count(b"\n", 0, end)]
-                found.setdefault(line, _around(line.decode(), folded.find(needle, end) - end))
+                found.setdefault(line, excerpt_in(line.decode(), needle))
     return list(found.values())
 
 
-def _around(line: str, position: int) -> Excerpt:
+def excerpt_in(line: str, needle: bytes) -> Excerpt:
+    position = max(1, fold(line).find(needle))
     start, _ = unfolded_span(line, position, position)
     before = line[max(1, start - _BEFORE) : start]
     if start - _BEFORE > 1:
         before = "…" + (before.partition(" ")[2] or before)
-    return Excerpt(Said(line[0]), before, line[start : start + _AFTER] + "…" * (len(line) > start + _AFTER))
+    rest = line[start : start + _AFTER] + "…" * (len(line) > start + _AFTER)
+    return Excerpt(Said(line[0]), printable(before), printable(rest))

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from switcher.index.folding import fold
 from switcher.session import Status
+from switcher.tags import tag_of
 from switcher.text import printable
 
 QUERY_LIMIT = 1000
 
 _TOKEN = re.compile(
-    r'(-)?(?:(project|branch|agent|profile|file|is|since):)?(?:"([^"]*)"?|(\S*))', re.I | re.A
+    r'(-)?(?:(project|branch|agent|profile|file|is|since|output):)?(?:"([^"]*)"?|(\S*))', re.I | re.A
 )
 _AGE = re.compile(r"([0-9]{1,6})(mo|m|h|d|w|y|)")
 _SECONDS = {"m": 60, "h": 3600, "d": 86400, "": 86400, "w": 7 * 86400, "mo": 30 * 86400, "y": 365 * 86400}
@@ -27,6 +28,8 @@ class Field(StrEnum):
     FILE = "file"
     IS = "is"
     SINCE = "since"
+    OUTPUT = "output"
+    TAG = "#"
 
 
 class Term(NamedTuple):
@@ -34,6 +37,7 @@ class Term(NamedTuple):
     needle: bytes
     negated: bool = False
     quoted: bool = False
+    text: str = ""  # As typed.
 
     @property
     def is_word(self) -> bool:
@@ -51,8 +55,10 @@ def parse(query: str) -> list[Term]:
             field, value = Field.ANY, f"{name}:{value}"
         elif minus and not name and phrase is None and value.startswith("-"):
             minus, value = None, token[0]  # --force is an option that someone ran, not a negation.
+        elif not name and phrase is None and (value == "#" or tag_of(value)):
+            field, value = Field.TAG, tag_of(value) or ""
         if needle := fold(value):
-            terms.append(Term(field, needle, negated=bool(minus), quoted=phrase is not None))
+            terms.append(Term(field, needle, bool(minus), phrase is not None, value))
     return list(dict.fromkeys(terms))
 
 

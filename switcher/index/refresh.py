@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from switcher.agents import AGENTS
+from switcher.agents import AGENTS, real_transcript_folder
 from switcher.agents.protocol import Source
 from switcher.errors import SwitcherError
 from switcher.index.store import Mark, Store, Update
@@ -41,11 +41,11 @@ class Survey:
         return [path for path in marks.keys() - self.sources.keys() if not os.path.isfile(path)]
 
 
-def survey(profiles: Iterable[Profile]) -> Survey:
-    found, folders = Survey(), set()
+def survey(profiles: Iterable[Profile], others: Iterable[Source] = ()) -> Survey:
+    found, folders = Survey({source.path: source for source in others}), set()
     for profile in profiles:
         agent = AGENTS[profile.agent]
-        folder = os.path.realpath(agent.transcript_folder(profile))
+        folder = real_transcript_folder(profile)
         if folder not in folders:
             folders.add(folder)
             found.sources |= {source.path: source for source in agent.sources(profile, found.errors.append)}

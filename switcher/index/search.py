@@ -21,25 +21,37 @@ class Document(NamedTuple):
     session: Session
     title: bytes
     place: bytes
-    id: bytes
+    names: bytes  # Its id, and its own title if it has been given another.
     body: bytes
 
     @classmethod
-    def of(cls, session: Session, body: bytes) -> "Document":
+    def of(cls, session: Session, body: bytes, own_title: str | None = None) -> "Document":
+        title = " ".join(["", session.title or "", *session.tags])
         place = f"{session.project or ''}\n{session.branch or ''}"
-        return cls(session, b" " + fold(session.title or ""), fold(place), fold(session.id), body)
+        return cls(session, fold(title), fold(place), fold(f"{session.id}\n{own_title or ''}"), body)
+
+    def holds(self, needle: bytes) -> bool:
+        return bool(_with([self], needle))
 
 
 class Results(NamedTuple):
     sessions: list[Session]
     needles: tuple[bytes, ...] = ()
     near: tuple[str, ...] = ()  # The spellings that were looked for instead, when nothing matched.
+    scans: tuple[
+        Term, ...
+    ] = ()  # Terms that these sessions have yet to pass, by a scan of their tool output.
 
 
 def search(
     documents: Sequence[Document], terms: Sequence[Term], vocabulary: Callable[[], Vocabulary]
 ) -> Results:
     """The matching sessions: best first if there are words to rank by, else in the order given."""
+    if scans := tuple(term for term in terms if term.field is Field.OUTPUT):
+        rest = search(documents, [term for term in terms if term not in scans], Vocabulary)
+        newest_first = sorted(rest.sessions, key=lambda session: -session.last_active)
+        marked = (*rest.needles, *(term.needle for term in scans if not term.negated))
+        return Results(newest_first, marked, scans=scans)
     words = [term for term in terms if term.is_word]
     for term in terms:
         if not term.is_word:
@@ -78,7 +90,7 @@ def _with(documents: Sequence[Document], needle: bytes) -> list[Document]:
         if contains(document.body, needle)
         or contains(document.title, needle)
         or contains(document.place, needle)
-        or contains(document.id, needle)
+        or contains(document.names, needle)
     ]
 
 
@@ -92,7 +104,7 @@ def _ranked(documents: list[Document], needles: list[bytes]) -> list[Session]:
                 score += _TITLE_WORD if b" " + needle in document.title else _TITLE
             elif contains(document.place, needle):
                 score += _PLACE
-            elif len(needle) >= _SHORTEST_ID_PREFIX and document.id.startswith(needle):
+            elif len(needle) >= _SHORTEST_ID_PREFIX and document.names.startswith(needle):
                 score += _TITLE_WORD
         if phrase and (contains(document.title, phrase) or contains(document.body, phrase)):
             score += _TOGETHER
@@ -104,8 +116,10 @@ def _ranked(documents: list[Document], needles: list[bytes]) -> list[Session]:
 def _test(term: Term) -> Callable[[Document], bool]:
     needle = term.needle
     match term.field:
-        case Field.ANY:
-            return lambda document: bool(_with([document], needle))
+        case Field.TAG:
+            return lambda document: term.text in document.session.tags
+        case Field.ANY | Field.OUTPUT:
+            return lambda document: document.holds(needle)
         case Field.PROJECT:
             return lambda document: needle in document.place.partition(b"\n")[0]
         case Field.BRANCH:

@@ -2,7 +2,8 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from array import array
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
@@ -17,7 +18,7 @@ from switcher.index.folding import fold
 from switcher.session import Profile, Session
 
 # Raise this with any change to the tables or to what an agent reads from a transcript.
-VERSION = 1
+VERSION = 2
 
 _SCHEMA = f"""
 PRAGMA page_size = 16384;
@@ -29,7 +30,7 @@ CREATE TABLE transcripts (
 );
 CREATE UNIQUE INDEX transcripts_by_path ON transcripts (path);
 CREATE INDEX transcript_marks ON transcripts (path, revision, stamp, size);
-CREATE TABLE chunks (path BLOB NOT NULL, folded BLOB NOT NULL, text BLOB NOT NULL);
+CREATE TABLE chunks (path BLOB NOT NULL, folded BLOB NOT NULL, text BLOB NOT NULL, offsets BLOB NOT NULL);
 CREATE INDEX chunks_by_path ON chunks (path);
 PRAGMA user_version = {VERSION};
 COMMIT;
@@ -41,7 +42,8 @@ _DAMAGE = (
     sqlite3.SQLITE_ERROR,
     sqlite3.SQLITE_IOERR_SHORT_READ,
 )
-_STORED_FIELDS = [field.name for field in fields(Session) if field.name not in ("profile", "path", "live")]
+_FIELDS = [field.name for field in fields(Session)]
+_STORED_FIELDS = [name for name in _FIELDS[: _FIELDS.index("live")] if name not in ("profile", "path")]
 
 Result = TypeVar("Result")
 
@@ -135,6 +137,13 @@ class Store:
         )
         return self._db.execute(query, [os.fsencode(path), needle, limit]).fetchall()
 
+    def offsets_of(self, path: str, needle: bytes) -> Iterator[int]:
+        """Where in the transcript the passages are that hold the needle."""
+        query = "SELECT folded, offsets FROM chunks WHERE path = ? AND instr(folded, ?)"
+        for folded, offsets in self._db.execute(query, [os.fsencode(path), needle]):
+            lines = zip(folded.split(b"\n"), array("Q", offsets), strict=False)
+            yield from (offset for line, offset in lines if needle in line)
+
     def faults(self) -> list[Fault]:
         query = """SELECT path, broken_lines, unknown_records, error FROM transcripts
                    WHERE broken_lines OR unknown_records OR error NOT NULL ORDER BY path"""
@@ -152,7 +161,7 @@ class Store:
                     db.execute("DELETE FROM chunks WHERE path = ?", row[:1])
                     replaced = True
                 db.execute("REPLACE INTO transcripts VALUES (?, random(), ?, ?, ?, ?, ?, ?, ?)", row)
-                db.executemany("INSERT INTO chunks VALUES (?, ?, ?)", chunks)
+                db.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?)", chunks)
         if replaced:
             self._empty_log()
 
@@ -206,7 +215,7 @@ class Store:
             return 0
 
 
-def _rows(update: Update) -> tuple[list[object], list[tuple[bytes, bytes, bytes]]]:
+def _rows(update: Update) -> tuple[list[object], list[tuple[bytes, ...]]]:
     source, _, outcome = update
     path = os.fsencode(source.path)
     if isinstance(outcome, OSError):
@@ -214,7 +223,7 @@ def _rows(update: Update) -> tuple[list[object], list[tuple[bytes, bytes, bytes]
     session = orjson.dumps({name: getattr(outcome.session, name) for name in _STORED_FIELDS})
     mark = [source.stamp, source.size] if outcome.complete else ["", 0]
     row = [path, *mark, outcome.broken_lines, outcome.unknown_records, None, session, outcome.bookmark]
-    return row, [(path, fold(chunk), chunk.encode()) for chunk in _chunks(outcome.passages)]
+    return row, [(path, fold(text), text.encode(), offsets) for text, offsets in _chunks(outcome)]
 
 
 def _decode(stored: bytes, profile: Profile, path: str) -> Session:
@@ -224,13 +233,12 @@ def _decode(stored: bytes, profile: Profile, path: str) -> Session:
         raise sqlite3.DatabaseError("a stored session is damaged") from None
 
 
-def _chunks(passages: Iterable[str]) -> Iterator[str]:
-    lines: list[str] = []
-    length = 0
-    for passage in passages:
-        lines.append(passage)
-        if (length := length + len(passage)) > _CHUNK_LENGTH:
-            yield "\n".join(lines) + "\n"
-            lines, length = [], 0
-    if lines:
-        yield "\n".join(lines) + "\n"
+def _chunks(reading: Reading) -> Iterator[tuple[str, bytes]]:
+    start = length = 0
+    for end, passage in enumerate(reading.passages, 1):
+        if (length := length + len(passage)) > _CHUNK_LENGTH or end == len(reading.passages):
+            yield (
+                "\n".join(reading.passages[start:end]) + "\n",
+                array("Q", reading.offsets[start:end]).tobytes(),
+            )
+            start, length = end, 0

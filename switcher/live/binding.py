@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from switcher.live.discovery import Running
 from switcher.live.git import current_branch
-from switcher.session import Live, Session, Status, Turn
+from switcher.session import UNIDENTIFIED, Live, Session, Status, Turn
 
 _CLOCK_SLACK = 2
 _URGENCY = list(Status)
@@ -43,7 +43,7 @@ def candidates(
 
 
 def row_id(one: Running) -> str:
-    return one.client.session_id or f"pid-{one.pid}"
+    return one.client.session_id or f"{UNIDENTIFIED}{one.pid}"
 
 
 def _row(one: Running, session: Session | None, doubted: bool) -> Session:

@@ -18,6 +18,7 @@ class Running:
     started: float
     tty: str | None
     pane: Pane | None
+    host_pid: int  # Of the server that has the pane, or 0.
     suspended: bool
     youngest_child: float  # When it last started a process that still runs.
 
@@ -79,23 +80,24 @@ class Discovery:
         """Whether this is only a wrapper around a client, or a helper that a client started."""
         if self._found[pid][0].status:
             return False
-        terminals = self._processes.terminals
+        terminals, ancestors = self._processes.terminals, self._processes.ancestors
         for other, (client, _) in self._found.items():
-            if terminals.get(other) == terminals[pid] and not client.headless:
-                wraps = pid in self._processes.ancestors(other)
-                if wraps or (client.status and other in self._processes.ancestors(pid)):
-                    return True
+            helps = client.status and terminals.get(other) == terminals[pid] and other in ancestors(pid)
+            if not client.headless and (helps or pid in ancestors(other)):
+                return True
         return False
 
     def _running(self, pid: int) -> Running:
         (client, profile), processes = self._found[pid], self._processes
+        pane = None if client.job else self._pane(pid)
         return Running(
             client=client,
             profile=profile,
             pid=pid,
             started=processes.started(pid),
             tty=None if client.job else processes.terminals.get(pid),
-            pane=None if client.job else self._pane(pid),
+            pane=pane,
+            host_pid=processes.parents.get(pane.pid, 0) if pane else 0,
             suspended=processes.is_stopped(pid),
             youngest_child=0 if client.status else processes.youngest_child(pid),
         )

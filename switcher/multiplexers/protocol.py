@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -52,6 +53,14 @@ class Multiplexer(Protocol):
 
     def spawn(self, window: Window, caller: Caller, *, split: bool) -> Pane:
         """Open the window, or a pane beside the caller's, and take the caller there."""
+
+    def folder(self, caller: Caller) -> str | None:
+        """Where the caller's pane is working."""
+
+    def copy(self, text: str, caller: Caller) -> None: ...
+
+    def popup(self, command: Sequence[str], caller: Caller) -> bool:
+        """Run the picker's client over the caller's pane until it ends. False if nobody can see that pane."""
 
     def attach_command(self, pane: Pane) -> list[str]:
         """What to run in another terminal to show this pane."""

@@ -5,14 +5,32 @@ work as usual. Only a fixed line is typed; the script travels in the environment
 """
 
 import os
+import shlex
 
 _POSIX_SHELLS = frozenset({"sh", "ash", "bash", "dash", "ksh", "mksh", "zsh"})
+_WITH_LINE_EDITOR = frozenset({"bash", "fish", "zsh"})
+SECONDS_TO_START = 120
 # A bash may have replaced itself with fish, which has no `unset` and cannot read the script.
 _START = 'command -v unset >/dev/null && eval "$SWITCHER_SCRIPT" || sh -c "$SWITCHER_SCRIPT"'
 
 
 def environment_for(script: str) -> dict[str, str]:
     return {"SWITCHER_START": _START, "SWITCHER_SCRIPT": f"unset SWITCHER_START SWITCHER_SCRIPT\n{script}\n:"}
+
+
+def once_at_prompt(shell: str, tty: str, command: list[str]) -> str:
+    """A script that runs the command when the shell's line editor has taken over the terminal.
+
+    Until then, a start-up file that asks for a passphrase would swallow what is typed.
+    """
+    wait = f"""
+        tries=0
+        while [ $((tries += 1)) -lt {SECONDS_TO_START * 20} ] && modes=$(stty -a <{shlex.quote(tty)}); do
+            case $modes in *-icanon*) break ;; esac
+            sleep 0.05
+        done"""
+    waits = os.path.basename(shell) in _WITH_LINE_EDITOR
+    return f"exec >/dev/null 2>&1{wait * waits}\n{shlex.join(command)}; :"
 
 
 def line_to_type(shell: str) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,15 +11,42 @@ from functools import cached_property
 import psutil
 
 from switcher.errors import SwitcherError
-from switcher.multiplexers import shell
+from switcher.multiplexers import clipboard, shell
 from switcher.multiplexers.protocol import Caller, Pane, Window
 
-_PANE_FORMAT = "#{pane_id}\t#{pane_tty}\t#{pane_pid}\t#{session_name}:#{window_index}.#{pane_index}"
+# A dead pane still names its terminal, which by now may be another's. With no pid, it is left out.
+_PANE_FORMAT = "\t".join(
+    [
+        "#{pane_id}",
+        "#{pane_tty}",
+        "#{?pane_dead,,#{pane_pid}}",
+        "#{session_name}:#{window_index}.#{pane_index}",
+    ]
+)
 
 
 def unexpanded(text: str) -> str:
     """Text for an argument in which tmux expands formats, where #(command) would run."""
     return re.sub(r"#+\[?", lambda run: run[0] if run[0].endswith("[") else run[0] * 2, text)
+
+
+def quoted(word: str) -> str:
+    """One word for tmux's parser, which reads single quotes as a shell does."""
+    return "'" + word.replace("'", "'\\''") + "'"
+
+
+def popup_command(
+    command: Sequence[str], client: str = "#{client_name}", pane: str = "#{pane_id}"
+) -> list[str]:
+    """The tmux command that opens the popup. The calling client and pane are appended to `command`."""
+    words = [*(unexpanded(quoted(word)) for word in command), quoted(client), quoted(pane)]
+    size = f"-w {_option('width', '90%')} -h {_option('height', '85%')}"
+    # Only run-shell -C expands the formats. With -EE, a failure stays on screen to be read.
+    return ["run-shell", "-C", f"display-popup -EE -c {quoted(client)} {size} {' '.join(words)}"]
+
+
+def _option(name: str, default: str) -> str:
+    return f"'#{{?@switcher_{name},#{{@switcher_{name}}},{default}}}'"
 
 
 @dataclass(frozen=True)
@@ -128,9 +155,10 @@ class Tmux:
             raise SwitcherError("tmux closed the new pane at once; check its default-shell option")
         # Pasted, because sent keys would reach every pane of a window that has synchronize-panes on.
         buffer = f"switcher{pane.id}"
+        paste = [self.program, "-S", self.socket or "", "paste-buffer", "-d", "-b", buffer, "-t", pane.id]
         self.run(
             ["set-buffer", "-b", buffer, shell.line_to_type(shell_program)],
-            ["paste-buffer", "-d", "-b", buffer, "-t", pane.id],
+            ["run-shell", "-b", unexpanded(shell.once_at_prompt(shell_program, pane.tty, paste))],
         )
         return pane
 
@@ -149,6 +177,28 @@ class Tmux:
         start = [program, "-c", command] if command else [program, "-l"]
         named = [word.strip("\"'") for word in command.split() if word[0] != "-" and "SHELL" not in word]
         return ["/usr/bin/env", *unset, *path, *settings, *start], named[-1] if named else program
+
+    def folder(self, caller: Caller) -> str | None:
+        target = caller.pane or f"{self._look_around(caller).session}:"
+        return "\n".join(self.run(["display-message", "-p", "-t", target, "#{pane_current_path}"])) or None
+
+    def copy(self, text: str, caller: Caller) -> None:
+        view = self._look_around(caller)
+        with clipboard.staged(text) as (path, script):
+            # The script runs in tmux, whose session knows the display.
+            self.run(
+                ["load-buffer", unexpanded(path)], ["run-shell", "-t", f"{view.session}:", unexpanded(script)]
+            )
+        # Not `load-buffer -w`, which crashes some builds of 3.2a and does nothing in some of 3.4.
+        if view.client and os.path.isabs(view.client):
+            clipboard.tell_terminal(view.client, text)
+
+    def popup(self, command: Sequence[str], caller: Caller) -> bool:
+        if not (client := self._look_around(caller).client):
+            return False
+        with suppress(SwitcherError):  # Closed by tmux rather than by the picker.
+            self.run(popup_command(command, unexpanded(client), caller.pane or ""))
+        return True
 
     def attach_command(self, pane: Pane) -> list[str]:
         socket = ["-S", self.socket] if self.socket else []

@@ -3,34 +3,19 @@
 import re
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from switcher.errors import SwitcherError
 from switcher.files import config_home, replace_file, tilde
-from switcher.multiplexers.tmux import Tmux, unexpanded
+from switcher.multiplexers.tmux import Tmux, popup_command, quoted, unexpanded
 from switcher.program import COMMAND
 
 _DEFAULT_KEY = "S"
+_REPLACED = "SWITCHER_REPLACED"
 _BEGIN, _END = "# >>> switcher >>>", "# <<< switcher <<<"
 _BLOCK = re.compile(rf"^{_BEGIN}\r?\n.*?^{_END}(\r?\n|\Z)".encode(), re.MULTILINE | re.DOTALL)
 _NOTE = "Switcher: find a session"
-
-
-def _quoted(word: str) -> str:
-    """One word for tmux's parser, which reads single quotes as a shell does."""
-    return "'" + word.replace("'", "'\\''") + "'"
-
-
-def _option(name: str, default: str) -> str:
-    return f"'#{{?@switcher_{name},#{{@switcher_{name}}},{default}}}'"
-
-
-def popup_command(client_command: Sequence[str]) -> list[str]:
-    """The tmux command that opens the popup. The calling client and pane are appended to `client_command`."""
-    words = [*(unexpanded(_quoted(word)) for word in client_command), "'#{client_name}'", "'#{pane_id}'"]
-    size = f"-w {_option('width', '90%')} -h {_option('height', '85%')}"
-    # Only run-shell -C expands the formats. With -EE, a failure stays on screen to be read.
-    return ["run-shell", "-C", f"display-popup -EE -c '#{{client_name}}' {size} {' '.join(words)}"]
 
 
 def bound_keys(tmux: Tmux) -> list[str]:
@@ -52,14 +37,24 @@ def check_version(tmux: Tmux) -> str:
     return version
 
 
+def replaced_binding(tmux: Tmux) -> str:
+    """What the key did before, as the command that binds it so."""
+    return "\n".join(tmux.run(["show-environment", "-gh"])).partition(f"{_REPLACED}=")[2].partition("\n")[0]
+
+
 def unbind(tmux: Tmux) -> None:
     for key in bound_keys(tmux):
         tmux.run(["unbind-key", key])
+        if earlier := replaced_binding(tmux):
+            tmux.run(["if-shell", "-F", "1", earlier], ["set-environment", "-gu", _REPLACED])
 
 
 def bind(tmux: Tmux, client_command: Sequence[str]) -> None:
     key = "".join(tmux.run(["show-options", "-gqv", "@switcher_key"])) or _DEFAULT_KEY
     unbind(tmux)
+    with suppress(SwitcherError):  # The key is free.
+        earlier = "".join(tmux.run(["list-keys", "-T", "prefix", key]))
+        tmux.run(["set-environment", "-gh", _REPLACED, earlier])
     tmux.run(["bind-key", "-N", _NOTE, key, *popup_command(client_command)])
 
 
@@ -70,7 +65,7 @@ def load_command() -> list[str]:
 def configuration() -> str:
     name, argument = load_command()
     hint = "# Set @switcher_key, @switcher_width and @switcher_height above these lines."
-    return f"{_BEGIN}\n{hint}\n{name} {_quoted(argument)}\n{_END}\n"
+    return f"{_BEGIN}\n{hint}\n{name} {quoted(argument)}\n{_END}\n"
 
 
 def config_file() -> Path:

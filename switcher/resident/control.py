@@ -39,7 +39,7 @@ def code_stamp() -> str:
 def running() -> tuple[int, str] | None:
     """The resident process's pid and code stamp."""
     try:
-        with locked(lock_file(), wait=False):
+        with locked(lock_file(), wait=False, shared=True):
             return None
     except BlockingIOError:
         pid, _, stamp = os.fsdecode(lock_file().read_bytes()).partition("\n")

@@ -16,9 +16,9 @@ ask() {
     [ -e "$terminal" ] || terminal=$(tty) || return
     # Holding both ends first means that opening never blocks, and that writing fails if nobody listens.
     # shellcheck disable=SC2094
-    printf 'open\037%s\037%s\037%s\037TMUX=%s\037TMUX_PANE=%s\037SWITCHER_CLIENT=%s\037NO_COLOR=%s\037CLAUDE_CONFIG_DIR=%s\n' \
+    printf 'open\037%s\037%s\037%s\037TMUX=%s\037TMUX_PANE=%s\037SWITCHER_CLIENT=%s\037NO_COLOR=%s\037CLAUDE_CONFIG_DIR=%s\037SWITCHER_ASKER=%s\n' \
         "$$" "$terminal" "$query" "${TMUX-}" "$TMUX_PANE" "$SWITCHER_CLIENT" "${NO_COLOR-}" "${CLAUDE_CONFIG_DIR-}" \
-        2>/dev/null 3<>"$run/requests" >"$run/requests" 3<&-
+        "${SWITCHER_ASKER-}" 2>/dev/null 3<>"$run/requests" >"$run/requests" 3<&-
 }
 
 timer='' alive=yes stuck=''

@@ -21,6 +21,7 @@ from switcher.resident.terminal import size_of
 from switcher.resident.visit import Visit
 from switcher.settings import load_settings
 from switcher.ui.passages import Passages
+from switcher.ui.prose import warm_up
 
 _CHECK_INTERVAL = 2.0
 _SECONDS_FOR_PREDECESSOR = 2.0
@@ -69,7 +70,7 @@ class Resident:
         self._prepare()
         await asyncio.sleep(0)
         gc.freeze()
-        self._watcher.start(lambda: loop.call_soon_threadsafe(self._on_look))
+        self._watcher.start(lambda: loop.call_soon_threadsafe(self._on_look), warm_up)
         pipe = self._listen()
 
         outdated = False

@@ -24,7 +24,7 @@ class Visit:
     ) -> None:
         self.terminal = Terminal(size)
         self.popup = Popup(watcher, passages, self.terminal.keyboard, self.terminal.output)
-        self.popup.set_colours(environment)
+        self.popup.prepare_for(environment)
         self.popup.app.before_render += self._keep_only_last_frame
         self._client: psutil.Process | None = None
         self._client_command: list[str] = []
@@ -57,7 +57,7 @@ class Visit:
     def _warm_up(self) -> None:
         """The first key makes prompt_toolkit merge its bindings. Let that be one that does nothing."""
         if not self._attending:
-            self.terminal.keyboard.send_text("\x11")
+            self.terminal.keyboard.send_text("\x00")
 
     async def _attend(self, pid: int) -> None:
         with suppress(psutil.Error):

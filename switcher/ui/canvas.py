@@ -51,7 +51,8 @@ class Canvas(Container):
         screen.height = write_position.height
         mouse_handlers.set_mouse_handler_for_range(0, write_position.width, 1, screen.height, self._on_mouse)
         field = WritePosition(QUERY_COLUMN, 0, self.frame.query_cells, 1)
-        self._query_field.write_to_screen(screen, mouse_handlers, field, parent_style, erase_bg, z_index)
+        if field.width:
+            self._query_field.write_to_screen(screen, mouse_handlers, field, parent_style, erase_bg, z_index)
 
 
 @lru_cache(maxsize=256)

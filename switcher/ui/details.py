@@ -7,23 +7,32 @@ from switcher.text import printable
 from switcher.ui.lines import Line, clipped, highlighted, wrapped
 from switcher.ui.passages import Passages
 from switcher.ui.rows import status_style
-from switcher.ui.style import ACCENT, QUIET, STRONG
+from switcher.ui.state import Picker
+from switcher.ui.style import ACCENT, QUIET, STRONG, TAG
 
-_SPEAKERS = {Said.PROMPT: "You", Said.REPLY: "Agent", Said.COMMAND: "Ran", Said.EDIT: "Edited"}
+_SPEAKERS = {
+    Said.PROMPT: "You",
+    Said.REPLY: "Agent",
+    Said.COMMAND: "Ran",
+    Said.EDIT: "Edited",
+    Said.OUTPUT: "Output",
+}
 _LABEL_CELLS = 7
 _ROOMY_HEIGHT = 12
 _MOST_PASSAGES = 6
 
 
 def draw_details(
-    session: Session, needles: tuple[bytes, ...], passages: Passages, cells: int, height: int, now: float
+    picker: Picker, session: Session, passages: Passages, size: tuple[int, int], now: float
 ) -> list[Line]:
+    (cells, height), needles = size, picker.results.needles
     roomy = height >= _ROOMY_HEIGHT
     folder = [("", describe.on_branch(session.cwd and tilde(session.cwd), session))]
     state, place = _state(session, now), _place(session)
     if roomy:
         title = highlighted(describe.title(session), needles, STRONG)
-        facts = [title, folder, _identity(session), state, place, _request(session)]
+        tags = [(TAG, describe.tags(session))] if session.tags else []
+        facts = [title, tags, folder, _identity(session), state, place, _request(session)]
         lines = [*(part for fact in facts if fact for part in wrapped(fact, cells, 3)), []]
     else:
         facts = [folder, [*state, ("", " · "), *place] if place else state, _request(session)]
@@ -31,6 +40,8 @@ def draw_details(
 
     room = height - len(lines)
     found = passages.matching(session, needles, max(1, min(_MOST_PASSAGES, room // (5 if roomy else 2))))
+    if output := picker.results.scans and picker.sifted.get(session.id):
+        found = [output, *found]
     texts = [(said, before + rest) for said, before, rest in found] or [
         (said, text)
         for said, text in [(Said.PROMPT, session.last_prompt), (Said.REPLY, session.last_reply)]
@@ -47,7 +58,7 @@ def _state(session: Session, now: float) -> Line:
     if session.live:
         return [(status_style(session), state), ("", session.live.note and f" · {session.live.note}")]
     when = "just now" if state == "now" else f"{state} ago" if state[:-1].isdigit() else state
-    return [(QUIET, f"Last active {when}")]
+    return [(QUIET, f"Last active {when}" + " · kept by Switcher" * session.kept)]
 
 
 def _place(session: Session) -> Line:
@@ -73,9 +84,13 @@ def _speech(
 ) -> list[Line]:
     lines: list[Line] = []
     for paragraph in text.splitlines() if paragraphs else [" ".join(text.split())]:
-        if len(lines) < most and paragraph.strip():
+        if len(lines) < most and paragraph.strip() and not paragraph.startswith("```"):
             lines += wrapped(
-                highlighted(printable(paragraph), needles), cells - _LABEL_CELLS, most - len(lines)
+                highlighted(
+                    printable(paragraph.replace("**", "") if said is Said.REPLY else paragraph), needles
+                ),
+                cells - _LABEL_CELLS,
+                most - len(lines),
             )
     labels = [_SPEAKERS[said], *[""] * len(lines)]
     style = ACCENT if said is Said.PROMPT else QUIET

@@ -17,12 +17,25 @@ def line_width(line: Line) -> int:
 
 
 def highlighted(text: str, needles: Sequence[bytes], style: str = "") -> Line:
-    line, position = [], 0
-    for start, end in spans(text, needles):
-        start = max(start, position)
-        line += [(style, text[position:start]), (f"{style} {MATCH}", text[start:end])]
-        position = max(end, start)
-    return [*line, (style, text[position:])]
+    return marked([(style, text)], needles)
+
+
+def marked(line: Line, needles: Sequence[bytes]) -> Line:
+    """With the needles highlighted, also where one runs over several fragments."""
+    if not (found := spans("".join(text for _, text in line), needles)):
+        return line
+    result: Line = []
+    offset = 0
+    for style, text in line:
+        position = 0
+        for start, end in found:
+            first, last = max(start - offset, position), min(end - offset, len(text))
+            if first < last:
+                result += [(style, text[position:first]), (f"{style} {MATCH}", text[first:last])]
+                position = last
+        result.append((style, text[position:]))
+        offset += len(text)
+    return result
 
 
 def clipped(line: Line, cells: int) -> Line:

@@ -1,70 +1,104 @@
 """Drawing what takes the list's place: help, a question, or the reason why there are no rows."""
 
-from switcher.actions.requests import Question
+from itertools import zip_longest
+
 from switcher.text import counted, printable
 from switcher.ui.lines import Line, padded, wrapped
-from switcher.ui.state import Picker
+from switcher.ui.state import Menu, Picker
 from switcher.ui.style import ACCENT, PROBLEM, QUIET, STRONG
 
-_KEYS = [
-    ("enter", "jump or resume"),
-    ("alt+1…9,0", "go to that row"),
-    ("ctrl+v", "resume in a split"),
-    ("ctrl+f", "fork a copy"),
-    ("ctrl+t", "empty and scripted too"),
-    ("↑ ↓ ctrl+p/n", "move; pgup/pgdn: page"),
-    ("tab", "filter or list mode"),
-    ("esc", "back, or close"),
-]
-_LIST_KEYS = [
-    ("j k gg G", "move, first, last"),
-    ("n p", "next, previous page"),
-    ("1…9,0", "go to that row"),
-    ("r / q c", "refresh, filter, close"),
-]
-_QUERIES = [
-    ("two words", "both, anywhere"),
-    ('"a phrase"', "as written"),
-    ("-word", "without it"),
-    ("project:api", "in that project"),
-    ("branch:fix", "on that branch"),
-    ("file:app.py", "edited that file"),
-    ("is:live", "or is:waiting, …"),
-    ("since:3d", "or 2h, 1w, 6mo"),
-    ("profile:work", "or agent:claude"),
-]
-_COLUMN = 38
+_HELP = {
+    "Go": [
+        ("enter", "jump or resume"),
+        ("alt+1…9,0", "go to that row"),
+        ("ctrl+v", "resume in a split"),
+        ("ctrl+f", "fork a copy"),
+        ("ctrl+o", "new, in its folder"),
+        ("ctrl+e", "switch in place"),
+        ("ctrl+b", "back after a crash"),
+    ],
+    "The session": [
+        ("ctrl+r", "read"),
+        ("ctrl+t", "title and tags"),
+        ("ctrl+s", "pin"),
+        ("ctrl+q", "hide"),
+        ("ctrl+z", "undo those three"),
+        ("ctrl+y", "copy"),
+        ("ctrl+x", "stop, or trash"),
+    ],
+    "The list": [
+        ("↑↓ ctrl+p/n", "move; pgup, pgdn"),
+        ("ctrl+a", "this repository only"),
+        ("ctrl+g", "group by project"),
+        ("ctrl+l", "hidden and empty too"),
+        ("tab", "filter or list mode"),
+        ("esc", "back, or close"),
+    ],
+    "In list mode": [
+        ("j k gg G", "move, first, last"),
+        ("n p", "next, previous page"),
+        ("1…9,0", "go to that row"),
+        ("t, digit", "title and tags"),
+        ("space u", "read, undo"),
+        ("r / q c", "refresh, filter, close"),
+    ],
+    "Queries": [
+        ("two words", "both, anywhere"),
+        ('"a phrase"', "as written"),
+        ("-word", "without it"),
+        ("#wip", "with that tag"),
+        ("output:word", "in tool output too"),
+        ("project:api", "or branch:fix"),
+        ("file:app.py", "edited that file"),
+        ("is:live", "or is:waiting, …"),
+        ("since:3d", "or 2h, 1w, 6mo"),
+        ("profile:work", "or agent:claude"),
+    ],
+}
+_COLUMN = 33
 
 
-def _table(heading: str, entries: list[tuple[str, str]]) -> list[Line]:
-    return [[(STRONG, heading)], *([(ACCENT, f"{keys:13}"), ("", meaning)] for keys, meaning in entries)]
+def draw_panel(picker: Picker, cells: int, height: int) -> list[Line]:
+    if picker.menu:
+        return _menu(picker.menu, cells)
+    if picker.help_scroll is None:
+        return _nothing(picker, cells)
+    lines = _help(cells)
+    picker.help_scroll = max(0, min(picker.help_scroll, len(lines) - height))
+    return lines[picker.help_scroll :]
 
 
-def draw_help(cells: int) -> list[Line]:
-    keys = [*_table("Keys", _KEYS), *_table("In list mode", _LIST_KEYS)]
-    queries = _table("Queries", _QUERIES)
-    if cells < _COLUMN + 28:
-        return keys + queries
-    queries += [[]] * (len(keys) - len(queries))
-    column = min(_COLUMN + 4, max(_COLUMN, cells // 2))
-    return [[*padded(left, column), *right] for left, right in zip(keys, queries, strict=True)]
+def _help(cells: int) -> list[Line]:
+    sections: list[list[Line]] = [
+        [[(STRONG, heading)], *([(ACCENT, f"{keys:13}"), ("", meaning)] for keys, meaning in entries), []]
+        for heading, entries in _HELP.items()
+    ]
+    across = max(1, min(3, cells // _COLUMN))
+    column = min(_COLUMN + 8, cells // across)
+    return [
+        [part for line in lines for part in padded(line or [], column)]
+        for start in range(0, len(sections), across)
+        for lines in zip_longest(*sections[start : start + across])
+    ][:-1]
 
 
-def draw_question(question: Question, cells: int) -> list[Line]:
-    lines = [*wrapped([(STRONG, printable(question.message))], cells, 4), []]
-    for key, label in [*((choice.key, choice.label) for choice in question.choices), ("esc", "back")]:
+def _menu(menu: Menu, cells: int) -> list[Line]:
+    lines = [*wrapped([(STRONG, printable(menu.message))], cells, 4), []]
+    for key, label in [*(option[:2] for option in menu.options), ("esc", "back")]:
         first, *rest = wrapped([("", printable(label))], cells - 7, 2)
         lines += [[(ACCENT, f"{key:7}"), *first], *([("", " " * 7), *line] for line in rest)]
     return lines
 
 
-def draw_nothing(picker: Picker, cells: int) -> list[Line]:
+def _nothing(picker: Picker, cells: int) -> list[Line]:
     listing = picker.listing
     paragraphs: list[Line]
     if listing.problem:
         paragraphs = [[(PROBLEM, printable(listing.problem))]]
     elif listing.progress:
         paragraphs = [[(QUIET, "Reading your sessions…")]]
+    elif picker.sifting is not None:
+        paragraphs = [[(QUIET, "Scanning tool output…")]]
     elif picker.offers_demo:
         paragraphs = [
             [(STRONG, "No sessions found.")],
@@ -75,9 +109,13 @@ def draw_nothing(picker: Picker, cells: int) -> list[Line]:
         ]
     else:
         paragraphs = [[(STRONG, "Nothing matches." if picker.query.strip() else "No sessions to show.")]]
+        if picker.project:
+            paragraphs.append([(ACCENT, "ctrl+a"), ("", " looks in all projects.")])
+        if picker.query.strip() and not picker.results.scans:
+            paragraphs.append([(ACCENT, "output:"), ("", " before a word looks in tool output too.")])
         hidden = len(listing.documents) - len(listing.visible(everything=picker.everything))
         if hidden:
             paragraphs.append(
-                [(ACCENT, "ctrl+t"), ("", f" adds {counted(hidden, 'empty or scripted session')}.")]
+                [(ACCENT, "ctrl+l"), ("", f" adds {counted(hidden, 'hidden, empty or scripted session')}.")]
             )
     return [line for paragraph in paragraphs for line in wrapped(paragraph, cells, 5)]

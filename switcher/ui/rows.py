@@ -1,42 +1,59 @@
 """Drawing the list: two lines for each session."""
 
+import os
 from itertools import groupby
 
 from switcher import describe
+from switcher.files import tilde
 from switcher.index.folding import fold
 from switcher.session import STRIP_CELLS, Session
-from switcher.text import head, printable, width
-from switcher.ui.lines import Line, highlighted, spread
+from switcher.text import clip, head, printable, width
+from switcher.ui.lines import Line, clipped, highlighted, spread
 from switcher.ui.passages import Passages
 from switcher.ui.state import Picker
-from switcher.ui.style import ACCENT, QUIET, STRONG, tint
+from switcher.ui.style import ACCENT, QUIET, STRONG, TAG, tint
 
-ROW_HEIGHT = 2
 _BARS = str.maketrans("012345678", "·▁▂▃▄▅▆▇█")
 _NARROWEST_WITH_STRIP = 64
 _DIGITS = "1234567890"
 
 
 def draw_rows(picker: Picker, passages: Passages, cells: int, now: float) -> list[Line]:
-    lines = []
-    for index, session in enumerate(picker.page):
-        selected = session is picker.selected
+    lines: list[Line] = []
+    for position, index in enumerate(picker.page):
+        if (heading := picker.pages.headings.get(index)) is not None:
+            lines.append(_heading(heading, cells))
+        session, selected = picker.rows[index], index == picker.cursor
         bar = (ACCENT, "▌") if selected else ("", " ")
         strip = [*_strip(session), ("", " ")] if cells >= _NARROWEST_WITH_STRIP else []
         indent = 2 + (STRIP_CELLS + 1 if strip else 0)
-        number = (ACCENT if picker.list_mode else QUIET, f"{_DIGITS[index : index + 1]:2}")
-        title = highlighted(describe.title(session), picker.results.needles, STRONG if selected else "")
+        number = (ACCENT if picker.list_mode else QUIET, f"{_DIGITS[position : position + 1]:2}")
         room = cells - 1 - indent
         state = "gone" if session.id in picker.gone else describe.state(session, now)
+        title = _title(session, picker.results.needles, selected, room - width(state) - 2)
+        about = _about(picker, session, passages, room)
         lines += [
             [bar, *strip, number, *spread(title, [(status_style(session), state)], room)],
-            [
-                bar,
-                ("", " " * indent),
-                *spread(_about(picker, session, passages, room), _mark(picker, session), room),
-            ],
+            [bar, ("", " " * indent), *spread(about, _marks(picker, session), room)],
         ]
     return lines
+
+
+def _heading(folder: str, cells: int) -> Line:
+    name = clip(printable(tilde(folder)) or "No folder", cells - 4)
+    return [(f"{tint(os.path.basename(folder))} bold", f" {name} "), (QUIET, "─" * (cells - width(name) - 2))]
+
+
+def _title(session: Session, needles: tuple[bytes, ...], selected: bool, cells: int) -> Line:
+    """Where both do not fit, the tags get up to half."""
+    title = describe.title(session)
+    tags = clip(describe.tags(session), max(cells // 2, cells - width(title) - 2))
+    line = highlighted(title, needles, STRONG if selected else "")
+    return (
+        [*clipped(line, cells - width(tags) - 2), ("", "  "), *highlighted(tags, needles, TAG)]
+        if tags
+        else line
+    )
 
 
 def status_style(session: Session) -> str:
@@ -49,23 +66,26 @@ def _strip(session: Session) -> Line:
     return [(QUIET if quiet else colour, "".join(bars)) for quiet, bars in runs]
 
 
-def _mark(picker: Picker, session: Session) -> Line:
-    if picker.is_here(session):
-        return [(ACCENT, "◂ here")]
-    if not session.live:
-        return [(QUIET, "script")] if session.scripted else []
-    if session.live.job:
-        return [(QUIET, "background")]
-    if not session.pane or (picker.caller.host and session.pane.host != picker.caller.host):
-        return [(QUIET, "elsewhere")]
-    return [(QUIET, "+ task")] if "background" in session.live.note else []
+def _marks(picker: Picker, session: Session) -> Line:
+    words, live = describe.marks(session), session.live
+    if not live:
+        words += ["script"] * session.scripted
+    elif live.job:
+        words.append("background")
+    elif not live.pane or (picker.caller.host and live.pane.host != picker.caller.host):
+        words.append("elsewhere")
+    elif "background" in live.note:
+        words.append("+ task")
+    return [(QUIET, " · ".join(words)), (ACCENT, (" " * bool(words) + "◂ here") * picker.is_here(session))]
 
 
 def _about(picker: Picker, session: Session, passages: Passages, cells: int) -> Line:
     """Where it is and how long, or the passage that shows why it matched if nothing else does."""
     needles, place = picker.results.needles, describe.on_branch(session.project, session)
-    visible = fold(f"{session.title}\n{place}")
-    for _, before, rest in passages.matching(session, tuple(n for n in needles if n not in visible), 1):
+    visible = fold(f"{describe.summary(session)}\n{place}")
+    output = picker.sifted.get(session.id) if picker.results.scans else None
+    unexplained = tuple(needle for needle in needles if needle not in visible)
+    for _, before, rest in [output] if output else passages.matching(session, unexplained, 1):
         project = f"{printable(session.project)} · " if session.project else ""
         lead = max(8, (cells - width(project)) // 3)
         if width(before) > lead:

@@ -13,6 +13,7 @@ from switcher.catalog.catalog import Catalog
 from switcher.catalog.watcher import Watcher
 from switcher.ui.passages import Passages
 from switcher.ui.popup import Popup
+from switcher.ui.prose import warm_up
 
 
 def pick(query: str, once_drawn: Callable[[], object]) -> Program | None:
@@ -28,7 +29,7 @@ def pick(query: str, once_drawn: Callable[[], object]) -> Program | None:
             with suppress(RuntimeError):  # The picker has closed meanwhile.
                 loop.call_soon_threadsafe(popup.update)
 
-        loop.call_soon(watcher.start, on_look)
+        loop.call_soon(watcher.start, on_look, warm_up)
         loop.call_soon(once_drawn)
 
     try:

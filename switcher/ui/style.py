@@ -7,6 +7,7 @@ from prompt_toolkit.styles import Style
 STYLE = Style.from_dict(
     {
         "accent": "ansiblue bold",
+        "tag": "ansiblue",
         "quiet": "dim",
         "strong": "bold",
         "match": "ansimagenta bold underline nodim",
@@ -18,8 +19,8 @@ STYLE = Style.from_dict(
         "unknown": "dim",
     }
 )
-ACCENT, QUIET, STRONG, MATCH, PROBLEM = (
-    f"class:{name}" for name in ("accent", "quiet", "strong", "match", "problem")
+ACCENT, QUIET, STRONG, MATCH, PROBLEM, TAG = (
+    f"class:{name}" for name in ("accent", "quiet", "strong", "match", "problem", "tag")
 )
 _TINTS = ("ansiblue", "ansigreen", "ansimagenta", "ansicyan", "ansiyellow")
 

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from switcher.agents.claude import cleanup, clients, transcripts
-from switcher.agents.protocol import Client, Launch, Reading, Registration, Source
+from switcher.agents.protocol import Client, Entry, Launch, Reading, Registration, Source
 from switcher.session import Profile, Session
 
 # A client marks its children with these. One that inherits them may save no transcript.
@@ -50,6 +51,25 @@ class ClaudeCode:
 
         return reading.read(source, bookmark)
 
+    def entries(self, path: str, start: int) -> Iterator[Entry]:
+        from switcher.agents.claude import conversation
+
+        return conversation.entries(path, start)
+
+    def entries_before(self, path: str, end: int) -> Iterator[Entry]:
+        from switcher.agents.claude import conversation
+
+        return conversation.entries_before(path, end)
+
+    def output_at(self, path: str, offset: int) -> str:
+        from switcher.agents.claude import conversation
+
+        return conversation.output_at(path, offset)
+
+    def companions(self, transcript: Path) -> list[Path]:
+        folder = transcript.with_suffix("")  # Subagents' transcripts, and tool output too long to be inline.
+        return [folder] if folder.is_dir() else []
+
     def expiry_warning(self, profile: Profile, sources: Sequence[Source]) -> str | None:
         return cleanup.expiry_warning(profile.folder, sources)
 
@@ -61,6 +81,16 @@ class ClaudeCode:
 
     def recognise(self, command_line: Sequence[str]) -> Client | None:
         return clients.recognise(command_line)
+
+    def marks_in(self, environment: Mapping[str, str]) -> tuple[str | None, int | None]:
+        pid = environment.get("CLAUDE_PID", "")
+        return environment.get("CLAUDE_CODE_SESSION_ID"), int(pid) if pid.isdecimal() else None
+
+    def start(self, profile: Profile) -> Launch:
+        return self._launch(profile, [])
+
+    def stop(self, session: Session, job: str) -> Launch:
+        return self._launch(session.profile, ["stop", job])
 
     def resume(self, session: Session, *, fork: bool) -> Launch:
         return self._launch(session.profile, ["--resume", session.id, *(["--fork-session"] if fork else [])])

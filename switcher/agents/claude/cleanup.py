@@ -23,6 +23,7 @@ def expiry_warning(folder: str, sources: Sequence[Source]) -> str | None:
     if not (expiring := sum(source.modified < deadline for source in sources)):
         return None
     return (
-        f"Claude Code keeps sessions for {counted(days, 'day')} and will delete {expiring:,} within a week; "
-        f'to keep them, set "cleanupPeriodDays": 3650 in {tilde(settings)}'
+        f"Claude Code keeps sessions for {counted(days, 'day')} and will delete {expiring:,} unmarked "
+        f'within a week; tag, title or pin those that you want, or set "cleanupPeriodDays": 3650 '
+        f"in {tilde(settings)}"
     )

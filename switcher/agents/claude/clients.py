@@ -16,6 +16,7 @@ from switcher.session import Status
 
 _PROGRAM = re.compile(r"(^|/)claude(\.exe)?$|/claude/versions/[^/]+$|/claude-code/cli[\w-]*\.[cm]?js$")
 _INTERPRETER = re.compile(r"node(js)?|bun|deno|(ba|da|z|k)?sh|python[\d.]*", re.IGNORECASE)
+_INLINE_SCRIPT = re.compile(r"-[a-zA-Z]*c[a-zA-Z]*")
 _SUBCOMMANDS = frozenset({
     "accept-program", "agents", "auth", "auto-mode", "bg-pty-host", "bg-spare", "config", "daemon", "doctor",
     "gateway", "import", "install", "kill", "logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm",
@@ -88,7 +89,9 @@ def recognise(command_line: Sequence[str]) -> Client | None:
     words = list(command_line)
     if words and _INTERPRETER.fullmatch(os.path.basename(words[0])):
         del words[0]
-        while words and words[0].startswith("-") and words[0] != "-c":
+        while words and words[0].startswith("-"):
+            if _INLINE_SCRIPT.fullmatch(words[0]):
+                return None
             del words[0]
     if not words or not _PROGRAM.search(words[0]):
         return None

@@ -3,11 +3,13 @@
 import os
 from dataclasses import dataclass, field
 from datetime import datetime
+from hashlib import blake2b
 
 from switcher.agents.activity import Activity
 from switcher.agents.claude import prompts
 from switcher.agents.claude.records import Message, Record, ToolInput
 from switcher.agents.claude.transcripts import slug
+from switcher.agents.jsonl import Cursor
 from switcher.agents.protocol import Source
 from switcher.session import Said, Session, Turn
 
@@ -19,10 +21,6 @@ _IGNORED_TYPES = frozenset({
     "permission-mode", "mode", "agent-name", "worktree-state", "bridge-session", "atis-latch", "tools-used",
     "call-started", "cost-state", "api-request", "api-request-route", "api-request-shape", "api-request-blob",
 })  # fmt: skip
-
-
-class NeedsEarlierRecords(Exception):
-    """A new record refers to one from before the bookmark."""
 
 
 @dataclass(slots=True)
@@ -37,6 +35,9 @@ class Facts:
     folders: list[str] = field(default_factory=list)  # In the order first seen.
     branches: dict[str, str] = field(default_factory=dict)  # By folder, the latest last.
     edited: dict[str, None] = field(default_factory=dict)
+    prompt_keys: list[str] = field(default_factory=list)
+    writers: dict[str, None] = field(default_factory=dict)
+    forked_from: str = ""
     prompts: int = 0
     last_prompt: str = ""
     last_reply: str = ""
@@ -50,17 +51,20 @@ class Facts:
 
 
 class Digest:
-    def __init__(self, facts: Facts, activity: Activity, *, from_start: bool) -> None:
-        self.facts, self.activity, self.from_start = facts, activity, from_start
+    def __init__(self, cursor: Cursor, facts: Facts, activity: Activity) -> None:
+        self.cursor, self.facts, self.activity = cursor, facts, activity
+        self.from_start = cursor.offset == 0
+        self.offsets: list[int] = []
         self.passages: list[str] = []
         self.text_length = 0
+        self.new_leaves: set[str | None] = set()
         self._times: list[datetime | None] = []
-        self._uuids: set[str | None] = set()
+        self.uuids: set[str | None] = set()
         self._cwd: str | None = None
         self._branch: str | None = None
 
     def add(self, record: Record) -> None:
-        self._uuids.add(record.uuid)
+        self.uuids.add(record.uuid)
         if record.is_sidechain:
             return
         if record.cwd and (record.cwd != self._cwd or record.git_branch != self._branch):
@@ -74,7 +78,7 @@ class Digest:
             case "assistant" | "user":
                 facts.malformed_records += 1
             case "attachment":
-                self._attachment(record)
+                self._prompt(record, prompts.queued_text(record))
             case "system":
                 if record.subtype in ("turn_duration", "stop_hook_summary"):
                     facts.turn = Turn.OVER
@@ -84,8 +88,7 @@ class Digest:
                 facts.generated_title = _title(record.ai_title or facts.generated_title)
             case "summary":
                 # Most summaries describe other sessions. Only the leaf's uuid tells.
-                if not self.from_start:
-                    raise NeedsEarlierRecords
+                self.new_leaves.add(record.leaf_uuid)
                 facts.summaries.append((record.leaf_uuid or "", _title(record.summary or ""), False))
             case kind if kind not in _IGNORED_TYPES:
                 facts.unknown_records += 1
@@ -93,7 +96,7 @@ class Digest:
     def finish(self, source: Source) -> Session:
         facts = self.facts
         self.activity.add(self._times)
-        facts.summaries = [(leaf, text, own or leaf in self._uuids) for leaf, text, own in facts.summaries]
+        facts.summaries = [(leaf, text, own or leaf in self.uuids) for leaf, text, own in facts.summaries]
         own_summary = next((text for _, text, own in reversed(facts.summaries) if own), "")
         command = facts.opening_command if facts.answered else ""
         title = facts.custom_title or facts.generated_title or own_summary or facts.first_prompt or command
@@ -115,6 +118,9 @@ class Digest:
             pending_tool=facts.pending_tool,
             empty=not (facts.prompts or facts.answered),
             scripted=facts.by_script and not facts.by_person,
+            prompt_keys=" ".join(facts.prompt_keys),
+            writers=" ".join(facts.writers),
+            forked_from=facts.forked_from,
         )
 
     def _filed_under(self, folder_name: str) -> str | None:
@@ -139,6 +145,7 @@ class Digest:
         if "\n" in text or "  " in text or "\t" in text:
             text = " ".join(text.split())
         self.passages.append(kind + text)
+        self.offsets.append(self.cursor.line_start)
         self.text_length += len(text)
 
     def _user(self, record: Record, message: Message) -> None:
@@ -148,7 +155,10 @@ class Digest:
             self._times.append(record.timestamp)
             if len(content) == 1:
                 return
-        if record.is_compact_summary or prompts.is_injected(record):
+        if record.is_compact_summary:  # A fork of a compacted session starts with this.
+            self._note_identity(record, "")
+            return
+        if prompts.is_injected(record):
             return
         pieces = prompts.text_pieces(content)
         self._prompt(record, prompts.typed_text(pieces))
@@ -164,15 +174,12 @@ class Digest:
                     facts.opening_command = _title(command)
                     facts.by_script |= prompts.is_scripted(record)
 
-    def _attachment(self, record: Record) -> None:
-        """A prompt that is typed while a tool runs gets no user record."""
-        sent = record.attachment
-        if (
-            sent
-            and (sent.type, sent.command_mode) == ("queued_command", "prompt")
-            and not prompts.is_injected(sent)
-        ):
-            self._prompt(record, prompts.typed_text(prompts.text_pieces(sent.prompt)))
+    def _note_identity(self, record: Record, text: str) -> None:
+        # With the text, because one uuid has been seen to open unrelated sessions.
+        if record.uuid:
+            self.facts.prompt_keys.append(blake2b(f"{record.uuid}{text}".encode(), digest_size=6).hexdigest())
+        if record.forked_from:
+            self.facts.forked_from = record.forked_from.session_id
 
     def _prompt(self, record: Record, text: str) -> None:
         if not text:
@@ -187,6 +194,7 @@ class Digest:
         else:
             facts.by_person = True
         self._say(Said.PROMPT, text)
+        self._note_identity(record, text)
         self._times.append(record.timestamp)
 
     def _assistant(self, record: Record, message: Message) -> None:
@@ -194,6 +202,10 @@ class Digest:
         if message.model == "<synthetic>":  # The client's own words, such as an API error.
             facts.turn = Turn.OVER
             return
+        if not facts.prompt_keys:  # A slash command started it.
+            self._note_identity(record, "")
+        if (writer := record.first_session_id or record.session_id) and writer not in facts.writers:
+            facts.writers[writer] = None
         facts.answered = True
         self._times.append(record.timestamp)
         if isinstance(message.content, str):

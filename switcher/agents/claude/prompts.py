@@ -38,6 +38,14 @@ def typed_text(pieces: list[str]) -> str:
     return "\n".join(piece for piece in pieces if piece and not piece.startswith(_NOT_TYPED))
 
 
+def queued_text(record: Record) -> str:
+    """A prompt that is typed while a tool runs gets no user record, only an attachment."""
+    sent = record.attachment
+    if sent and (sent.type, sent.command_mode) == ("queued_command", "prompt") and not is_injected(sent):
+        return typed_text(text_pieces(sent.prompt))
+    return ""
+
+
 def slash_command(piece: str) -> str | None:
     if not piece.startswith(_COMMAND_TAGS) or not (name := _COMMAND_NAME.search(piece)):
         return None

@@ -1,13 +1,12 @@
 """Reading a transcript on from where it was left."""
 
-from contextlib import suppress
 from typing import BinaryIO
 
 import msgspec
 
 from switcher.agents.activity import Activity
 from switcher.agents.claude import records
-from switcher.agents.claude.digest import Digest, Facts, NeedsEarlierRecords
+from switcher.agents.claude.digest import Digest, Facts
 from switcher.agents.jsonl import Cursor
 from switcher.agents.protocol import Reading, Source
 
@@ -19,28 +18,37 @@ def read(source: Source, bookmark: bytes | None) -> Reading:
         if bookmark:
             cursor, facts, activity = msgspec.json.decode(bookmark, type=tuple[Cursor, Facts, Activity])
             if cursor.continues(file):
-                with suppress(NeedsEarlierRecords):
-                    digest = Digest(facts, activity, from_start=False)
-                    return _read_on(source, file, cursor, digest, _TEXT_PER_READING)
-                # In one piece, or the later pieces would meet the same record and start over again.
-                return _read_on(source, file, Cursor(), Digest(Facts(), Activity(), from_start=True), None)
-        digest = Digest(Facts(), Activity(), from_start=True)
-        return _read_on(source, file, Cursor(), digest, _TEXT_PER_READING)
+                return _read_on(source, file, Digest(cursor, facts, activity))
+        return _read_on(source, file, Digest(Cursor(), Facts(), Activity()))
 
 
-def _read_on(source: Source, file: BinaryIO, cursor: Cursor, digest: Digest, budget: int | None) -> Reading:
-    complete, offset = True, cursor.offset
+def _find_earlier_leaves(file: BinaryIO, end: int, digest: Digest) -> None:
+    """A summary may be about a record from before the bookmark. Only old clients write summaries."""
+    cursor = Cursor()
+    for record in cursor.records(file, records.decode, records.convert):
+        if cursor.line_start >= end:
+            return
+        if record.uuid in digest.new_leaves:
+            digest.uuids.add(record.uuid)
+
+
+def _read_on(source: Source, file: BinaryIO, digest: Digest) -> Reading:
+    cursor = digest.cursor
+    complete, start, offset = True, cursor.offset, cursor.offset
     for record in cursor.records(file, records.decode, records.convert):
         digest.add(record)
-        if budget and digest.text_length > budget and cursor.offset != offset:
+        if digest.text_length > _TEXT_PER_READING and cursor.offset != offset:
             complete = False
             break
         offset = cursor.offset
+    if start and digest.new_leaves - digest.uuids:
+        _find_earlier_leaves(file, start, digest)
     cursor.seal(file)
     session, facts = digest.finish(source), digest.facts
     return Reading(
         session=session,
         passages=digest.passages,
+        offsets=digest.offsets,
         bookmark=msgspec.json.encode([cursor, facts, digest.activity]),
         from_start=digest.from_start,
         complete=complete,

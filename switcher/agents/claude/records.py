@@ -18,6 +18,10 @@ class ToolInput(_Part):
     command: Any = None
     file_path: Any = None
     notebook_path: Any = None
+    pattern: Any = None
+    url: Any = None
+    query: Any = None
+    description: Any = None
 
 
 class Block(_Part):
@@ -49,10 +53,19 @@ class Attachment(_Part, rename="camel"):
     is_meta: bool | None = None
 
 
+class ForkedFrom(_Part, rename="camel"):
+    session_id: str = ""
+
+
 class Record(_Part, rename="camel"):
     type: str = ""
     subtype: str | None = None
     uuid: str | None = None
+    session_id: str | None = None
+    first_session_id: str | None = msgspec.field(
+        default=None, name="session_id"
+    )  # A fork leaves this as it was.
+    forked_from: ForkedFrom | None = None
     timestamp: datetime | None = None
     cwd: str | None = None
     git_branch: str | None = None

@@ -1,0 +1,73 @@
+"""Stopping a live session, and moving a finished one to the trash."""
+
+import os
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from switcher.actions.launch import environment_with
+from switcher.actions.starts import starting_in
+from switcher.agents import AGENTS
+from switcher.catalog.catalog import Catalog
+from switcher.errors import SwitcherError
+from switcher.files import locked, run_dir
+from switcher.live import record
+from switcher.live.binding import row_id
+from switcher.notes.keeping import kept_sessions
+from switcher.notes.store import keeping_lock
+from switcher.session import Session
+
+_SECONDS_TO_END = 5
+
+
+def stop(session: Session, catalog: Catalog) -> None:
+    """Only the client that the person saw, and only if it is still in that session."""
+    pid = session.live.pid if session.live else None
+    if not any(one.pid == pid and row_id(one) == session.id for one in catalog.discover().running):
+        raise SwitcherError("That client has ended, or has moved to another session. Nothing was stopped.")
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        if session.live and session.live.job:  # Its service would restart it after a signal.
+            launch = AGENTS[session.profile.agent].stop(session, session.live.job)
+            command = [process.exe(), *launch.arguments]
+            subprocess.run(command, env=environment_with(launch.environment), capture_output=True, input=b"")
+        else:
+            process.terminate()
+            process.resume()  # A suspended client would not act on it.
+        for _ in range(_SECONDS_TO_END * 20):
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.05)
+            if process.status() == psutil.STATUS_ZOMBIE:
+                break
+        else:
+            raise SwitcherError(f"The client has not ended yet. If it hangs, run: kill -KILL {pid}")
+    record.forget([session.id])
+
+
+def trash(session: Session, catalog: Catalog) -> None:
+    """Its note stays, so a session that is taken out of the trash has its tags again."""
+    from send2trash import send2trash
+
+    with locked(run_dir() / "go.lock"), keeping_lock():
+        if starting_in(session.id) or any(row_id(one) == session.id for one in catalog.discover().running):
+            raise SwitcherError("This session is running. Stop it first.")
+        kept, path = kept_sessions().get(session.id), Path(session.path or "")
+        if kept and path == kept.copy and not kept.original.exists():
+            kept.put_back()  # So that the trash knows where it belongs.
+            path = kept.original
+        if not (session.path and path.is_file()):
+            raise SwitcherError("Its transcript is gone already.")
+        kept_more = kept and kept.is_only_copy
+        try:
+            for part in path, *AGENTS[session.profile.agent].companions(path):
+                send2trash(part)
+            # A copy that holds more than the file just trashed is not simply deleted.
+            if kept and (path != kept.original or kept_more or any(kept.folder.rglob("*.until-*"))):
+                send2trash(kept.folder)
+            elif kept:
+                kept.free()
+        except OSError as error:
+            cause = error.strerror or error
+            raise SwitcherError(f"Cannot move it to the trash ({cause}); see {os.fspath(path)}") from None

@@ -1,0 +1,91 @@
+"""A transcript as something to read: what was said, and a line for each tool call."""
+
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import orjson
+
+from switcher.agents.claude import prompts, records
+from switcher.agents.claude.records import Block, Record, ToolInput
+from switcher.agents.jsonl import Cursor, line_start
+from switcher.agents.protocol import Entry
+from switcher.session import Said
+
+_STEP_BACK = 1 << 17
+_OUTPUT_TAGS = ("<bash-stdout>", "<bash-stderr>", "<local-command-stdout>")
+
+
+def entries(path: str, start: int) -> Iterator[Entry]:
+    with open(path, "rb") as file:
+        yield from _between(file, start, None)
+
+
+def entries_before(path: str, end: int) -> Iterator[Entry]:
+    with open(path, "rb") as file:
+        while end:
+            start = line_start(file, max(0, end - _STEP_BACK))
+            yield from reversed(list(_between(file, start, end)))
+            end = start
+
+
+def _between(file: BinaryIO, start: int, end: int | None) -> Iterator[Entry]:
+    cursor = Cursor(offset=start)
+    for record in cursor.records(file, records.decode, records.convert):
+        if end is not None and cursor.line_start >= end:
+            return
+        if not record.is_sidechain:
+            yield from (
+                Entry(cursor.line_start, said, text) for said, text in _said_in(record) if text.strip()
+            )
+
+
+def _said_in(record: Record) -> Iterator[tuple[Said, str]]:
+    message = record.message
+    if record.type == "attachment":
+        yield Said.PROMPT, prompts.queued_text(record)
+    elif record.type == "assistant" and message:
+        content = message.content
+        for block in [Block("text", content)] if isinstance(content, str) else content:
+            if block.type == "text":
+                yield Said.EVENT if message.model == "<synthetic>" else Said.REPLY, block.text
+            elif block.type == "tool_use":
+                yield Said.TOOL, f"{block.name} {_subject(block.input or ToolInput())}"
+    elif record.is_compact_summary:
+        yield Said.EVENT, "The conversation was compacted"
+    elif record.type == "user" and message and not prompts.is_injected(record):
+        pieces = prompts.text_pieces(message.content)
+        images = 0 if isinstance(message.content, str) else sum(b.type == "image" for b in message.content)
+        yield Said.PROMPT, prompts.typed_text(pieces) or "[Image]" * bool(images)
+        for piece in pieces:
+            if piece.startswith(prompts.INTERRUPTED):
+                yield Said.EVENT, "Interrupted"
+            elif line := prompts.shell_line(piece):
+                yield Said.PROMPT, f"! {line}"
+            elif command := prompts.slash_command(piece):
+                yield Said.PROMPT, command
+
+
+def _subject(given: ToolInput) -> str:
+    values = given.command, given.file_path, given.notebook_path, given.pattern, given.url, given.query
+    return next((value for value in (*values, given.description) if isinstance(value, str)), "")
+
+
+def output_at(path: str, offset: int) -> str:
+    """What tools printed, in the record at this offset."""
+    with open(path, "rb") as file:
+        record = next(Cursor(offset=offset).records(file, orjson.loads, lambda value: value), None)
+    match record:
+        case {"type": "user", "message": {"content": str(text)}} if text.startswith(_OUTPUT_TAGS):
+            return text
+        case {"type": "user", "message": {"content": [*blocks]}}:
+            return "\n".join(_output(block) for block in blocks)
+    return ""
+
+
+def _output(block: Any) -> str:
+    match block:
+        case {"type": "tool_result", "content": str(text)}:
+            return text
+        case {"type": "tool_result", "content": [*parts]}:
+            return "\n".join(str(part.get("text", "")) for part in parts if isinstance(part, dict))
+    return ""
