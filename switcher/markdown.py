@@ -57,9 +57,25 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
 
 
-def renderable(text: str) -> "Markdown":
-    from rich.markdown import Markdown
+@cache
+def _markdown_class() -> "type[Markdown]":
+    from rich.console import Console, ConsoleOptions, RenderResult
+    from rich.markdown import CodeBlock, Markdown
+    from rich.syntax import Syntax
 
-    markdown = Markdown("", code_theme="ansi_light", hyperlinks=False)
+    class CompactCode(CodeBlock):
+        def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+            yield Syntax(
+                str(self.text).rstrip(), self.lexer_name, theme=self.theme, word_wrap=True, padding=(0, 2)
+            )
+
+    class Compact(Markdown):
+        elements = Markdown.elements | {"fence": CompactCode, "code_block": CompactCode}
+
+    return Compact
+
+
+def renderable(text: str) -> "Markdown":
+    markdown = _markdown_class()("", code_theme="ansi_light", hyperlinks=False)
     markdown.parsed = _parser().parse("\n".join(map(printable, text.expandtabs(4).split("\n"))))
     return markdown

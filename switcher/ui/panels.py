@@ -28,10 +28,10 @@ _HELP = {
     ],
     "The list": [
         ("↑↓ ctrl+p/n", "move; pgup, pgdn"),
-        ("ctrl+a", "this repository only"),
+        ("ctrl+a", "this project only"),
         ("ctrl+g", "group by project"),
-        ("ctrl+l", "hidden and empty too"),
-        ("tab", "filter or list mode"),
+        ("ctrl+l", "show hidden too"),
+        ("tab", "list mode, or back"),
         ("esc", "back, or close"),
     ],
     "In list mode": [

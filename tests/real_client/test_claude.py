@@ -59,7 +59,7 @@ def test_the_main_job(world, tmux):
     say(tmux, resumed, "Carry on")
     row_in(tmux, resumed, id=wanted["id"], status="idle", prompts=4, cwd=str(world.home / "app"))
     requests = map(json.loads, Path(world.model_log).read_text().splitlines())
-    last = [request for request in requests if request["prompt"] == "Carry on"][0]
+    last = next(request for request in requests if request["prompt"] == "Carry on")
     assert (last["session"], last["messages"] >= 7) == (wanted["id"], True)
 
 
