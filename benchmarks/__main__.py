@@ -16,6 +16,8 @@ _MOST_SHARE_OF_PEER = {
     ("usual", "output:WORD"): 2.0,
 }
 _CEILINGS = {
+    ("usual", "idle CPU"): 0.5,
+    ("usual", "status to status line"): 250,
     ("usual", "resident memory"): 100,
     ("giant", "memory while indexing"): 250,
     ("giant", "reader, largest session"): 100,
@@ -33,7 +35,7 @@ def _store(shape: str, seed: int) -> Path:
 def _rows(shape: str, samples: Samples) -> list[str]:
     rows = []
     for measure in dict.fromkeys(measure for measure, _ in samples):
-        unit = "MB" if "memory" in measure else "ms"
+        unit = "MB" if "memory" in measure else "%" if "CPU" in measure else "ms"
         ours = median(samples[measure, SWITCHER])
         theirs = median(samples[measure, PEER] or samples[measure, GREP] or [0])
         target = ""
@@ -41,7 +43,7 @@ def _rows(shape: str, samples: Samples) -> list[str]:
             target = f"≤ {share}x: {'met' if ours <= share * theirs else 'MISSED'}"
         elif ceiling := _CEILINGS.get((shape, measure)):
             target = f"< {ceiling} {unit}: {'met' if ours < ceiling else 'MISSED'}"
-        digits = 1 if ours < 100 and unit == "ms" else 0
+        digits = 2 if ours < 1 else 1 if ours < 20 else 0
         peer = [f"{theirs:,.{digits}f} {unit}", f"{ours / theirs:.2f}x"] if theirs else ["", ""]
         rows.append(" | ".join([f"| {shape}", measure, f"{ours:,.{digits}f} {unit}", *peer, f"{target} |"]))
     return rows
@@ -65,6 +67,8 @@ def main() -> None:
             bench.slow_opens,
         ):
             measure()
+        if shape == "usual":
+            bench.attention()
         print(*_rows(shape, bench.samples), sep="\n", flush=True)
 
 

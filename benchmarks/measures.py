@@ -10,15 +10,19 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
 
+from benchmarks.clients import Clients
 from benchmarks.popups import PopupTimer, popup_timer
 
 SWITCHER, PEER = (str(Path(sys.executable).with_name(name)) for name in ("switcher", "fr"))
 GREP = "grep"
 _ROWS_ON_SCREEN = 50
+_LIVE_SESSIONS, _IDLE_SECONDS, _WARM_UP_EVENTS, _EVENTS = 20, 62, 1000, 10_000
+_STATUSES = ("busy", "idle", "waiting")
 # From a small process of its own, because a child starts with its parent's peak.
 _PEAK_MEMORY = (
     "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
@@ -26,7 +30,13 @@ _PEAK_MEMORY = (
 _RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
 _CHECKED_FIELDS = ("id", "title", "cwd", "branch", "prompts", "files", "last_active")
 
-Samples = defaultdict[tuple[str, str], list[float]]  # By measure and program, in ms or MB.
+Samples = defaultdict[tuple[str, str], list[float]]  # By measure and program, in ms, MB or percent.
+
+
+def _processor_seconds(process: psutil.Process) -> float:
+    """With the tmux commands that it ran."""
+    times = process.cpu_times()
+    return times.user + times.system + times.children_user + times.children_system
 
 
 class Bench:
@@ -107,6 +117,34 @@ class Bench:
                 seconds = timer.search(self._newest, f"output:{word}", f"Output Error: {word}")
                 self._record("output:WORD", SWITCHER, seconds)
                 self._record("output:WORD", GREP, self._run(GREP, "-rF", word, projects)[0])
+
+    def attention(self) -> None:
+        with self._switcher_popup() as timer:
+            clients = Clients(self.home, timer, self.truth[:_LIVE_SESSIONS])
+            resident = self._resident()
+            timer.rest(3)
+            before, started = _processor_seconds(resident), time.monotonic()
+            timer.rest(_IDLE_SECONDS)
+            share = (_processor_seconds(resident) - before) / (time.monotonic() - started)
+            self.samples["idle CPU", SWITCHER].append(100 * share)
+
+            for _ in range(self.runs):
+                for status, expected in ("waiting", "needs an approval"), ("busy", "[● "):
+                    seconds = timer.until_shown(partial(clients.report, 0, status), expected)
+                    self._record("status to status line", SWITCHER, seconds)
+                    timer.rest(2.1 if status == "waiting" else 0)  # The message covers the status line.
+
+            sizes = []
+            for events in _WARM_UP_EVENTS, _EVENTS:
+                for event in range(events):
+                    clients.report(self._rng.randrange(len(clients.paths)), self._rng.choice(_STATUSES))
+                    time.sleep(0.004)
+                    if event % 250 == 0:
+                        timer.rest(0.01)
+                timer.rest(1)
+                sizes.append(resident.memory_info().rss / 1e6)
+            self.samples[f"memory gained over {_EVENTS:,} events", SWITCHER].append(sizes[1] - sizes[0])
+            shutil.rmtree(self.home / ".claude/sessions")
 
     def tagging(self) -> None:
         session = self.truth[len(self.truth) // 2]["id"]

@@ -3,7 +3,7 @@
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -57,6 +57,21 @@ class PopupTimer:
             return self._finish(self._terminal.wait_for(expected, 8) - start)
         except TimeoutError:  # The keys were lost.
             return self._finish(float("inf"))
+
+    def run(self, *command: str) -> str:
+        return subprocess.run(
+            [*self._tmux, *command], capture_output=True, text=True, check=True
+        ).stdout.strip()
+
+    def until_shown(self, change: Callable[[], object], expected: str) -> float:
+        """From a change made behind the screen, with no popup open."""
+        self._terminal.settle(0.3)
+        start = time.perf_counter()
+        change()
+        return self._terminal.wait_for(expected) - start
+
+    def rest(self, seconds: float) -> None:
+        self._terminal.settle(seconds)
 
     def _finish(self, seconds: float) -> float:
         subprocess.run([*self._tmux, "display-popup", "-C", "-c", self._terminal.tty], check=True)

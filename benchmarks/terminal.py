@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 import pyte
 
 
-class _Screen(pyte.Screen):
+class Screen(pyte.Screen):
     """Ignores the private sequences that pyte cannot take, and records faint text as italic."""
 
     def report_device_status(self, mode: int = 0, **kwargs: bool) -> None:
@@ -27,7 +27,7 @@ class Terminal:
     def __init__(
         self, command: Sequence[str], environment: Mapping[str, str], columns: int = 180, lines: int = 50
     ) -> None:
-        self.screen = _Screen(columns, lines)
+        self.screen = Screen(columns, lines)
         self.received = 0
         self._stream = pyte.ByteStream(self.screen)
         self.fd, child = pty.openpty()

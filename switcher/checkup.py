@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from switcher.agents import AGENTS
 from switcher.agents.claude import plugin_setup
+from switcher.attention.desktop import notifier
 from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
 from switcher.files import settings_file, tilde
@@ -13,6 +14,7 @@ from switcher.index.refresh import survey
 from switcher.index.store import index_file
 from switcher.multiplexers import tmux_setup
 from switcher.multiplexers.tmux import Tmux
+from switcher.multiplexers.wezterm import WezTerm
 from switcher.notes.keeping import kept_sessions
 from switcher.notes.store import load_notes, notes_file
 from switcher.resident import control
@@ -34,7 +36,7 @@ Findings = Iterator[tuple[Level, str]]
 
 
 def findings(environment: Mapping[str, str]) -> Findings:
-    for check in _settings, _tmux, _plugin, _sessions, _notes, _resident:
+    for check in _settings, _tmux, _wezterm, _plugin, _sessions, _notes, _resident:
         try:
             yield from check(environment)
         except (SwitcherError, OSError) as error:
@@ -47,6 +49,8 @@ def _settings(environment: Mapping[str, str]) -> Findings:
         Level.OK,
         f"Settings: {path}" + ("" if settings_file().exists() else " (none, so the defaults apply)"),
     )
+    if settings.notify_desktop and not notifier():
+        yield Level.PROBLEM, "notify_desktop is on, but notify-send is not on PATH; install libnotify"
     for agent in AGENTS.values():
         program = settings.command(agent.name)[0]
         if found := shutil.which(program, path=environment.get("PATH")):
@@ -58,6 +62,8 @@ def _settings(environment: Mapping[str, str]) -> Findings:
 
 def _tmux(environment: Mapping[str, str]) -> Findings:
     tmux = Tmux.of(environment) or Tmux()
+    if not shutil.which(tmux.program) and WezTerm.of(environment):
+        return
     version = tmux_setup.check_version(tmux)
     if not tmux.is_running():
         yield Level.NOTE, f"{version} is not running; start it and run this again to check the key"
@@ -69,6 +75,19 @@ def _tmux(environment: Mapping[str, str]) -> Findings:
     if (delay := int(tmux.run(["show-options", "-sv", "escape-time"])[0])) > _SLOW_ESCAPE:
         fix = f"add `set -s escape-time 10` to {tilde(tmux_setup.config_file())}"
         yield Level.NOTE, f"tmux holds Esc back for {delay} ms, so the picker is slow to close; {fix}"
+
+
+def _wezterm(environment: Mapping[str, str]) -> Findings:
+    if not (wezterm := WezTerm.of(environment)):
+        return
+    if not wezterm.is_running():
+        yield Level.NOTE, "WEZTERM_UNIX_SOCKET names a WezTerm that has ended, so it is ignored"
+    elif not (panes := wezterm.look().panes):
+        yield Level.PROBLEM, "WezTerm does not answer; check that `wezterm cli list` works"
+    elif wezterm.has_plugin:
+        yield Level.OK, f"WezTerm: {counted(len(panes), 'pane')}, and the plugin is loaded"
+    else:
+        yield Level.NOTE, "WezTerm: the plugin is not loaded; run `switcher setup wezterm`"
 
 
 def _sessions(environment: Mapping[str, str]) -> Findings:

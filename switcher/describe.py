@@ -6,7 +6,14 @@ from switcher.session import Session, Status
 from switcher.tags import hashed
 from switcher.text import counted, printable
 
-GLYPHS = {Status.WAITING: "◐", Status.WORKING: "●", Status.IDLE: "○", Status.READY: "◇", Status.UNKNOWN: "?"}
+GLYPHS = {
+    Status.WAITING: "◐",
+    Status.DONE: "✓",
+    Status.WORKING: "●",
+    Status.IDLE: "○",
+    Status.READY: "◇",
+    Status.UNKNOWN: "?",
+}
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 

@@ -37,6 +37,11 @@ def run_dir() -> Path:
     return _private(state_dir() / "run")
 
 
+def signs_dir() -> Path:
+    """Multiplexers write here when the person moves, to make the watcher look."""
+    return _private(run_dir() / "signs")
+
+
 def _private(folder: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if folder.stat().st_mode & 0o077:

@@ -60,8 +60,9 @@ def _parser() -> "MarkdownIt":
 @cache
 def _markdown_class() -> "type[Markdown]":
     from rich.console import Console, ConsoleOptions, RenderResult
-    from rich.markdown import CodeBlock, Markdown
+    from rich.markdown import CodeBlock, Markdown, TableElement
     from rich.syntax import Syntax
+    from rich.table import Table
 
     class CompactCode(CodeBlock):
         def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -69,8 +70,19 @@ def _markdown_class() -> "type[Markdown]":
                 str(self.text).rstrip(), self.lexer_name, theme=self.theme, word_wrap=True, padding=(0, 2)
             )
 
+    class WholeTable(TableElement):
+        def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+            for table in super().__rich_console__(console, options):
+                for column in table.columns if isinstance(table, Table) else ():
+                    column.overflow = "fold"
+                yield table
+
     class Compact(Markdown):
-        elements = Markdown.elements | {"fence": CompactCode, "code_block": CompactCode}
+        elements = Markdown.elements | {
+            "fence": CompactCode,
+            "code_block": CompactCode,
+            "table_open": WholeTable,
+        }
 
     return Compact
 

@@ -1,4 +1,4 @@
-"""Starting another process of Switcher itself."""
+"""Starting processes in the background, such as another of Switcher itself."""
 
 import os
 import sys
@@ -7,16 +7,33 @@ from collections.abc import Sequence
 # -P: a project folder that holds a `switcher` package must not be imported in place of this one.
 COMMAND = (sys.executable, "-P", "-m", "switcher")
 
-_KEPT = ("HOME", "PATH", "LANG", "TZ", "LC_", "XDG_", "PYTHON")
+# The display and the bus are for the clipboard and for desktop notifications.
+_KEPT = (
+    "HOME",
+    "PATH",
+    "LANG",
+    "TZ",
+    "LC_",
+    "XDG_",
+    "PYTHON",
+    "DISPLAY",
+    "XAUTHORITY",
+    "WAYLAND_DISPLAY",
+    "DBUS_",
+)
 
 
 def start_detached(*arguments: str, keep_open: Sequence[int] = ()) -> None:
-    """Run a subcommand that outlives this process, and holds none of its terminal or secrets."""
+    detach([*COMMAND, *arguments], keep_open)
+
+
+def detach(command: Sequence[str], keep_open: Sequence[int] = ()) -> None:
+    """Run a program that outlives this process, and holds none of its terminal or secrets."""
     import subprocess
     import threading
 
     child = subprocess.Popen(
-        [*COMMAND, *arguments],
+        command,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

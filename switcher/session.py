@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from switcher.multiplexers import Pane
+    from switcher.multiplexers import Caller, Pane
 
 STRIP_CELLS = 16
 UNIDENTIFIED = "pid-"  # Starts the id of the row for a client that names no session.
@@ -18,6 +18,7 @@ class Status(StrEnum):
     """The state of a live session, most urgent first."""
 
     WAITING = "waiting"
+    DONE = "done"
     WORKING = "working"
     IDLE = "idle"
     READY = "ready"
@@ -31,6 +32,7 @@ class Turn(StrEnum):
     RUNNING = "running"
     TOOL = "tool"
     QUESTION = "question"
+    LIMIT = "limit"
     UNCLEAR = "unclear"
 
 
@@ -63,6 +65,8 @@ class Live:
     pane: Pane | None = None
     note: str = ""
     job: str | None = None  # Set when it runs in the background, where a terminal can attach to it.
+    since: float = 0
+    shown_in: tuple[Pane, ...] = ()  # Panes of an outer multiplexer that have it on screen.
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +111,9 @@ class Session:
     @property
     def status(self) -> Status | None:
         return self.live.status if self.live else None
+
+    def is_shown_to(self, caller: Caller) -> bool:
+        return self.live is not None and any(map(caller.is_in, (self.live.pane, *self.live.shown_in)))
 
     @property
     def marked(self) -> bool:

@@ -12,6 +12,7 @@ from switcher.agents import AGENTS
 from switcher.errors import SwitcherError
 from switcher.files import settings_file, tilde
 
+_SWITCHES = ("resident", "glyphs", "notify_waiting", "notify_done", "notify_desktop")
 _COMMAND_NAME = re.compile(r"[\w-]{1,60}", re.ASCII)
 # What comes along when settings are copied from a web page, and is hard to see.
 _PASTED = {"\xa0": "a no-break space", "“": "curly quotes", "```": "a Markdown fence"}
@@ -21,6 +22,10 @@ _PASTED = {"\xa0": "a no-break space", "“": "curly quotes", "```": "a Markdown
 class Settings:
     resident: bool = True
     slash_command: str = "switcher"
+    glyphs: bool = True
+    notify_waiting: bool = True
+    notify_done: bool = False
+    notify_desktop: bool = False
     commands: dict[str, list[str]] = field(default_factory=dict)
     arguments: dict[str, list[str]] = field(default_factory=dict)
 
@@ -49,12 +54,14 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def _checked(table: dict[str, Any]) -> Settings:
-    _refuse_unknown(table, ["resident", "slash_command", *AGENTS], "")
-    if not isinstance(resident := table.get("resident", True), bool):
-        raise ValueError("resident must be true or false, without quotes")
+    _refuse_unknown(table, [*_SWITCHES, "slash_command", *AGENTS], "")
+    switches = {name: table[name] for name in _SWITCHES if name in table}
+    for name, value in switches.items():
+        if not isinstance(value, bool):
+            raise ValueError(f"{name} must be true or false, without quotes")
     if not _COMMAND_NAME.fullmatch(name := str(table.get("slash_command", "switcher")).removeprefix("/")):
         raise ValueError("slash_command must be up to 60 letters, digits, _ or -")
-    settings = Settings(resident, name)
+    settings = Settings(slash_command=name, **switches)
     for agent in AGENTS:
         if not isinstance(section := table.get(agent, {}), dict):
             raise ValueError(f"{agent} must be a section, [{agent}]")

@@ -1,6 +1,7 @@
 """What a tag is, and what words such as `#wip -#old Some title` ask for."""
 
 import unicodedata
+from collections.abc import Collection
 from typing import NamedTuple
 
 from switcher.errors import SwitcherError
@@ -25,7 +26,7 @@ def tag_of(word: str) -> str | None:
     return name if word[:1] == "#" and any(map(str.isalpha, name)) and all(allowed) else None
 
 
-def parse_edit(text: str, *, from_shell: bool = False) -> Edit:
+def parse_edit(text: str, *, from_shell: bool = False, literal: Collection[str] = ()) -> Edit:
     """A shell eats an unquoted #, so there `+wip` and `-wip` count too, until the title starts."""
     if len(text) > WORDS_LIMIT:
         raise SwitcherError(f"a title and tags can have up to {WORDS_LIMIT:,} characters; use fewer words")
@@ -36,7 +37,7 @@ def parse_edit(text: str, *, from_shell: bool = False) -> Edit:
         tag = tag_of(word[signed:])
         if not tag and signed and from_shell and not title and word[1:2] != "-":
             tag = tag_of(f"#{word[1:]}")
-        if tag:
+        if tag and word not in literal:
             wanted[tag] = word[0] != "-"
         else:
             title.append(word)

@@ -92,3 +92,48 @@ def test_an_unmarked_session_goes_and_doctor_counts_only_those(world, session):
     assert "will delete 1 unmarked" in world.run("doctor").stdout
     clean_up(world)
     assert [row["id"] for row in world.rows("--all")] == [session.id]
+
+
+def test_it_follows_a_transcript_that_is_edited_shorter_or_moved(world, session):
+    session.reply("x" * 5000)
+    world.rows()
+    shorter = session.path.read_bytes().splitlines(keepends=True)[:-1]
+    session.path.unlink()
+    session.path.write_bytes(b"".join(shorter))
+    session.clock += 1
+    session.prompt("after the edit")
+    world.rows()
+    moved = world.transcript("renamed", session_id=session.id, hours_ago=0)
+    moved.path.parent.mkdir()
+    shutil.copy(session.path, moved.path)
+    moved.prompt("after the move")
+    world.rows()
+    clean_up(world)
+    assert [row["prompts"] for row in world.rows()] == [3]
+
+
+@pytest.mark.parametrize("session", ["linked"], indirect=True)  # The other file system's trash is not ours.
+def test_unmarking_deletes_nothing_that_exists_nowhere_else(world, session):
+    session.path.unlink()
+    session.prompt("something else altogether " * 100)
+    world.tag(session, "-keep")
+    trashed = (session.kept.parents[1] / "Trash").rglob("*.until-*")
+    assert [b"before the mark" in path.read_bytes() for path in trashed] == [True]
+
+
+def test_one_unmarked_when_it_was_the_only_copy_outlives_being_put_back(world, tmux, session):
+    clean_up(world)
+    world.tag(session, "-keep")
+    assert tmux.run("open", session.id, "--fork").returncode == 0
+    assert world.row(session)["kept"] is False
+    clean_up(world)
+    assert world.row(session)["kept"] is True
+
+
+def test_a_session_marked_before_its_first_prompt_is_kept(world, tmux):
+    pane = tmux.window(world.home / "stand-in/claude", "--")
+    until(tmux.statuses)
+    assert tmux.run("tag", "+early", TMUX_PANE=pane).returncode == 0
+    until(lambda: world.resident)
+    tmux.type(pane, "the first prompt")
+    until(lambda: list(world.home.glob(".local/share/switcher/kept/*/*/*.jsonl")))

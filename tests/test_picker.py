@@ -20,7 +20,7 @@ HOST, NOW = Tmux("/socket"), 1_800_000_000
 
 
 def session(name, minutes_ago, status=None, **fields):
-    live = status and Live(status, 1, "/dev/pts/4", Pane(HOST, name, "/dev/pts/4", 1, "tmux main:3.1"))
+    live = status and Live(status, 1, "/dev/pts/4", Pane(HOST, name, "/dev/pts/4", "@1", "tmux main:3.1"))
     base = Session(name, Profile("claude", "default", "/c"), NOW - minutes_ago * 60, title=name, empty=False)
     return replace(base, live=live, **fields)
 

@@ -97,6 +97,16 @@ def test_reading_backwards_gives_what_reading_forwards_does(world, monkeypatch, 
     assert list(conversation.entries_before(str(session.path), session.path.stat().st_size)) == forwards[::-1]
 
 
+def test_a_match_is_never_lost_to_markdown_and_a_long_line_is_no_trouble(world):
+    for reply in (
+        "[unused]: https://example.com/needle",
+        "|a|\n|-|\n|" + "x" * 90 + "needle|",
+        "é needle," * 5000,
+    ):
+        reader = reader_for(world.session("prompt", reply), "needle")
+        assert reader.current.matches
+
+
 def test_show_prints_markdown_when_piped(world):
     session = world.session("Why?\x1b[2J", "Because:\n\n```py\n\tx\n```")
     session.prompt("injected", isMeta=True)
@@ -137,7 +147,7 @@ def test_show_uses_the_pager_on_a_terminal(world, long):
 def test_output_queries(world, query, titles):
     world.session("said", "EconnRefused, I think", hours_ago=1)
     world.session("tool", hours_ago=2).result(
-        'Error: "ECONNREFUSED"\nconnection lost in C:\\Temp, 找不到 über'
+        'Error: "ECONNREFUSED"\nconnection \x1b[31m  lost in C:\\Temp, 找不到 über'
     )
     escaped = {
         "type": "user",

@@ -44,9 +44,9 @@ def test_what_was_live_is_reopened_in_its_folder_and_only_once(world, tmux):
 
 def test_a_shutdown_that_ends_the_clients_first_erases_nothing(world, tmux):
     tmux.bind()
-    sessions, clients = live(world, tmux, 2)
+    sessions, clients = live(world, tmux, 3)
     until(lambda: sessions[-1].id in recorded(world))
-    for client in clients:
+    for client in clients[:2]:  # The third is slow.
         client.terminate()
     time.sleep(2)
     go_down(tmux, clients)
@@ -54,11 +54,11 @@ def test_a_shutdown_that_ends_the_clients_first_erases_nothing(world, tmux):
     later = world.start_tmux()
     later.bind()
     terminal = opened(later.attach())
-    terminal.wait_for("ctrl+b brings back 2 interrupted sessions")
+    terminal.wait_for("ctrl+b brings back 3 interrupted sessions")
     terminal.send("\x02")
     terminal.wait_for("reopen them")
     terminal.send(ENTER)
-    until(lambda: len(later.statuses()) == 2)
+    until(lambda: len(later.statuses()) == 3)
 
 
 def test_a_session_left_by_clear_or_resumed_by_hand_is_not_reopened(world, tmux):
@@ -75,3 +75,13 @@ def test_a_session_left_by_clear_or_resumed_by_hand_is_not_reopened(world, tmux)
     done = later.run("restore")
     assert (done.returncode, done.stdout, len(later.panes)) == (1, "", 2)
     assert "not reopened: Task 2. Its folder, ~/p2, is gone." in done.stderr
+
+
+def test_a_session_of_another_profile_is_reopened_under_it(world, tmux):
+    config = world.home / "work"
+    session = world.session("Task", config=config)
+    tmux.window("env", f"CLAUDE_CONFIG_DIR={config}", world.home / "stand-in/claude", "--resume", session.id)
+    until(lambda: world.rows(CLAUDE_CONFIG_DIR=str(config), **tmux.inside)[0]["status"])
+    go_down(tmux, tmux.processes)
+    assert world.start_tmux().run("restore").stdout == "Reopened Task\n"
+    assert until(lambda: world.launches)[0]["environment"]["CLAUDE_CONFIG_DIR"] == str(config)

@@ -51,6 +51,7 @@ def test_what_is_shown_parses_back_to_itself(seed):
         (None, Edit()),
         ("Fix #bug now #b #c", Edit(("c",), ("a",))),
         ("Other title #a #b", Edit(title="Other title")),
+        ("Fix the #bug #a #b", Edit(title="Fix the #bug")),
         ("#a", Edit(drop=("b",), title="")),
         ("", Edit(drop=("a", "b"), title="")),
     ],
@@ -124,6 +125,7 @@ def test_without_session_it_is_the_calling_one_or_the_one_in_this_pane(world, tm
 
 
 def test_a_session_can_be_tagged_before_it_has_a_transcript(world):
+    world.settings("resident = false")
     assert world.run("tag", "+early", CLAUDE_CODE_SESSION_ID="fresh").stdout == "New session #early\n"
     assert world.row(world.session("task", session_id="fresh"))["tags"] == ["early"]
 
@@ -225,12 +227,24 @@ def test_a_copy_that_starts_at_a_compaction_or_outlives_its_parent_keeps_the_tag
 
 
 def test_a_copy_that_was_tagged_before_its_first_prompt_has_both(world):
+    world.settings("resident = false")
     parent = world.session("prompt")
     world.tag(parent, "#a")
-    world.run("tag", "+b", CLAUDE_CODE_SESSION_ID="later")
+    world.tag(parent, "#gone")
+    world.run("tag", "+b", "-gone", CLAUDE_CODE_SESSION_ID="later")
     child = fork(world, parent)
     child.path.rename(child.path.with_name("later.jsonl"))
     assert Catalog({}).fresh().find("later").tags == ("a", "b")
+
+
+def test_what_a_copy_is_given_before_its_first_prompt_does_not_reach_its_parent(world):
+    world.settings("resident = false")
+    parent = fork(world, world.session("prompt"), marked="fork")
+    world.run("tag", "+b", "Title", CLAUDE_CODE_SESSION_ID="later")
+    child = fork(world, parent, "another turn", marked="fork")
+    child.path.rename(child.path.with_name("later.jsonl"))
+    world.rows()
+    assert notes_of(world, parent) == [("prompt", [], True)]
 
 
 def slash(world, *arguments, **environment):

@@ -82,6 +82,11 @@ class World:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
 
+    @property
+    def settings_text(self):
+        path = self.home / ".config/switcher/config.toml"
+        return path.read_text() if path.exists() else ""
+
     def transcript(self, project="app", config=None, hours_ago=1.0, **options):
         folder = self.home / project
         folder.mkdir(parents=True, exist_ok=True)

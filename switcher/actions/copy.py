@@ -39,4 +39,4 @@ def copy(text: str, caller: Caller) -> None:
     if caller.host:
         caller.host.copy(text, caller)
     else:
-        clipboard.copy_in_this_terminal(text)
+        clipboard.copy_by_way_of("/dev/tty", text)

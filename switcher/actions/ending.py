@@ -59,15 +59,15 @@ def trash(session: Session, catalog: Catalog) -> None:
             path = kept.original
         if not (session.path and path.is_file()):
             raise SwitcherError("Its transcript is gone already.")
-        kept_more = kept and kept.is_only_copy
+        was_whole = bool(kept and path == kept.original and not kept.is_only_copy)
         try:
+            if kept and path == kept.copy:  # Another file has its place, and stays.
+                kept.free()
+                return
             for part in path, *AGENTS[session.profile.agent].companions(path):
                 send2trash(part)
-            # A copy that holds more than the file just trashed is not simply deleted.
-            if kept and (path != kept.original or kept_more or any(kept.folder.rglob("*.until-*"))):
-                send2trash(kept.folder)
-            elif kept:
-                kept.free()
+            if kept:
+                kept.free(trashed=was_whole)
         except OSError as error:
             cause = error.strerror or error
             raise SwitcherError(f"Cannot move it to the trash ({cause}); see {os.fspath(path)}") from None

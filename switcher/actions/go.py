@@ -7,6 +7,7 @@ from switcher.actions import questions
 from switcher.actions.launch import window_for
 from switcher.actions.requests import Outcome, Program, Question, Request
 from switcher.actions.starts import is_overdue, record_start, start_file, starting_in
+from switcher.actions.tour import follow
 from switcher.actions.trail import record_left
 from switcher.agents import AGENTS
 from switcher.agents.protocol import Launch
@@ -14,6 +15,7 @@ from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
 from switcher.files import locked, run_dir, settings_file, tilde
 from switcher.live.binding import candidates, live_sessions, row_id
+from switcher.live.processes import Processes
 from switcher.multiplexers import Caller
 from switcher.notes.keeping import kept_sessions
 from switcher.notes.store import keeping_lock
@@ -27,7 +29,7 @@ def go(request: Request, caller: Caller, catalog: Catalog) -> Outcome:
     with locked(run_dir() / "go.lock"):
         trip = _Trip(request, caller, catalog)
         outcome = trip.make()
-        origin = next((row for row in trip.live.values() if caller.is_in(row.pane)), None)
+        origin = next((row for row in trip.live.values() if row.is_shown_to(caller)), None)
         if outcome is None and origin and (origin.id != request.session.id or request.fork or request.new):
             record_left(origin.id)
         return outcome
@@ -55,7 +57,8 @@ def _start(program: Program, caller: Caller, *, split: bool, holding: str | None
     pid = os.getpid()
     if caller.host:
         release = ["rm", "-f", str(start_file(holding))] if holding else []
-        pid = caller.host.spawn(window_for(program, release), caller, split=split).pid
+        pane = caller.host.spawn(window_for(program, release), caller, split=split)
+        pid = Processes().first_on(pane.tty) if holding else 0
     if holding:
         record_start(holding, pid)
     return None if caller.host else program
@@ -82,9 +85,7 @@ class _Trip:
     def _starting(self) -> Live | None:
         if not (pid := starting_in(self.session.id)):
             return None
-        pane = next(
-            (pane for panes in self.discovery.panes.values() for pane in panes if pane.pid == pid), None
-        )
+        pane = self.discovery.layers.by_tty.get(self.discovery.processes.terminals.get(pid, ""))
         # If its client is up and is in another session by now, this one is free again.
         if any(one.pid == pid or (pane and one.pane == pane) for one in self.discovery.running):
             return None
@@ -92,17 +93,21 @@ class _Trip:
 
     def _reach(self, live: Live) -> Outcome:
         host, pane = self.caller.host, live.pane
-        if pane and pane.host == host:
-            pane.host.focus(pane, self.caller)
+        if route := self.discovery.layers.route(pane, self.caller) if pane else []:
+            follow(route)
             return None
         home = os.path.expanduser("~")
         if live.job and self.request.attach:
             launch = AGENTS[self.session.profile.agent].attach(self.session, live.job)
             return _start(self._client(launch, home, extra=False), self.caller, split=self.request.split)
-        if pane and (self.request.attach or host is None):
-            program = Program(
-                self._name, home, pane.host.attach_command(pane), {}, "the multiplexer is missing"
-            )
+        attach = pane.host.attach_command(pane) if pane else None
+        if pane and not attach:  # It has windows of its own.
+            pane.host.focus(pane, self.caller)
+            if host:
+                host.dismiss(self.caller)
+            return None
+        if pane and attach and (self.request.attach or not self.caller.is_apart_from(pane)):
+            program = Program(self._name, home, attach, {}, "the multiplexer is missing")
             return _start(program, self.caller, split=self.request.split)
         return questions.runs_elsewhere(self.request, live)
 

@@ -15,7 +15,9 @@ def restore(
 ) -> Iterator[tuple[Session, str | None]]:
     """Yields each session with the reason why it was not reopened, if it was not. `go` opens none twice."""
     if not caller.host:
-        raise SwitcherError("restoring opens a window for each session; start tmux, and do it there")
+        raise SwitcherError(
+            "restoring opens a window for each session; start tmux or WezTerm, and do it there"
+        )
     for session in sessions:
         try:
             outcome = go(Request(session), caller, catalog)

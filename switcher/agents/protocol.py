@@ -104,8 +104,8 @@ class Agent(Protocol):
     def expiry_warning(self, profile: Profile, sources: Sequence[Source]) -> str | None:
         """What to tell the user if the agent is about to delete some of these."""
 
-    def registry_stamp(self, profile: Profile) -> object:
-        """A value that is cheap to get and changes whenever the registrations do."""
+    def folders_to_watch(self, profile: Profile) -> list[str]:
+        """Those in which a transcript or a registration may change. Their subfolders are not watched."""
 
     def registrations(self, profile: Profile) -> list[Registration]: ...
 

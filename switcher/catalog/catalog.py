@@ -13,8 +13,10 @@ from switcher.index.search import Document
 from switcher.index.store import Store
 from switcher.live.binding import live_sessions
 from switcher.live.discovery import Discovery, Running
-from switcher.live.record import LiveRecord
-from switcher.multiplexers import Multiplexer, caller_in
+from switcher.live.layers import Layers
+from switcher.live.record import LiveRecord, interrupted_profiles
+from switcher.live.turns import Turns
+from switcher.multiplexers import Multiplexer, hosts_in
 from switcher.notes.notebook import Notebook, kept_sources
 from switcher.program import start_detached
 from switcher.session import Profile, Session
@@ -33,6 +35,7 @@ class Catalog:
         self.running: list[Running] = []
         self.store, self.shelf = Store(), Shelf(with_text=with_text)
         self.notebook, self.record = Notebook(), LiveRecord()
+        self.layers, self.turns = Layers(), Turns()
         self._progress: tuple[int, int] | None = None
         self._next_indexer = 0.0
         self.include(environment)
@@ -40,11 +43,11 @@ class Catalog:
     def include(self, environment: Mapping[str, str]) -> None:
         """Also cover the profiles and the multiplexer of a caller with this environment."""
         self.profiles = tuple(dict.fromkeys([*self.profiles, *profiles_for(environment)]))
-        if host := caller_in(environment).host:
-            self.hosts = (host, *(other for other in self.hosts if other != host))
+        hosts = hosts_in(environment)
+        self.hosts = (*hosts, *(other for other in self.hosts if other not in hosts and other.is_running()))
 
     def discover(self) -> Discovery:
-        return Discovery(self.profiles, [host for host in self.hosts if host.is_running()])
+        return Discovery(self.profiles, self.hosts)
 
     @property
     def sessions(self) -> dict[str, Session]:
@@ -69,9 +72,11 @@ class Catalog:
 
     def _look(self) -> Survey:
         discovery = self.discover()
-        self.running = discovery.running
-        if learned := [profile for profile in discovery.profiles if profile not in self.profiles]:
-            self.profiles += tuple(learned)
+        self.running, self.layers = discovery.running, discovery.layers
+        if learned := [
+            one for one in [*discovery.profiles, *interrupted_profiles()] if one not in self.profiles
+        ]:
+            self.profiles += tuple(dict.fromkeys(learned))
         return survey(self.profiles, kept_sources())
 
     def _catch_up(self, found: Survey) -> None:
@@ -106,6 +111,7 @@ class Catalog:
         with suppress(OSError):  # A full disk must not take the list away.
             self.record.update(self.running, self.sessions)
         documents, live = dict(self.shelf.by_id), live_sessions(self.running, self.sessions)
+        live = self.turns.mark_done(live, self.layers.is_viewed)
         for session_id in live.keys() | (self.notebook.annotated_ids & documents.keys()):
             indexed = documents.get(session_id)
             session = live.get(session_id) or self.sessions[session_id]

@@ -15,6 +15,8 @@ from switcher.index.search import Document, Results, search
 from switcher.index.spelling import Vocabulary
 from switcher.session import Profile, Session, Status
 
+_GROUPS: dict[Status | None, int] = {Status.WAITING: 0, Status.DONE: 1}
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -61,8 +63,12 @@ class Listing:
         return sorted(counts, key=lambda tag: (-counts[tag], tag))
 
     @cached_property
+    def live(self) -> list[Session]:
+        return [document.session for document in self.documents if document.session.live]
+
+    @cached_property
     def waiting(self) -> int:
-        return sum(document.session.status is Status.WAITING for document in self.documents)
+        return sum(session.status is Status.WAITING for session in self.live)
 
     def search(
         self, query: str, *, everything: bool = False, within: Callable[[Session], bool] | None = None
@@ -113,14 +119,9 @@ class Listing:
 
 
 def in_default_order(documents: Iterable[Document]) -> list[Document]:
-    def place(document: Document) -> tuple[bool, bool, bool, float, str]:
+    def place(document: Document) -> tuple[int, float, str]:
         session = document.session
-        return (
-            session.status is not Status.WAITING,
-            session.live is None,
-            not session.pinned,
-            -session.last_active,
-            session.id,
-        )
+        group = _GROUPS.get(session.status, 2) if session.live else 3 if session.pinned else 4
+        return group, -session.last_active, session.id
 
     return sorted(documents, key=place)

@@ -3,101 +3,146 @@
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 
 from switcher.agents import AGENTS
 from switcher.catalog.catalog import Catalog
+from switcher.catalog.events import Events
 from switcher.catalog.listing import Listing
 from switcher.errors import SwitcherError
-from switcher.notes.store import Note, notes_stamp
+from switcher.files import data_dir, signs_dir
+from switcher.notes.store import Note, notes_file
 from switcher.tags import Edit
 
-_GLANCE = 0.2
-_WHILE_INDEXING, _WHILE_SHOWN, _WHILE_HIDDEN = 0.15, 1.0, 20.0
+_GLANCE = 0.15
+# The longest between two looks. No event tells of a client that does not register, or of a new branch.
+_WHILE_INDEXING, _WHILE_UNSURE, _WHILE_SHOWN, _WHILE_HIDDEN = 0.15, 1.0, 2.0, 30.0
+# The shortest after a transcript grew. Unseen, it matters only for a moment after a change of status.
+_GROWTH_SHOWN, _GROWTH_HIDDEN, _AFTERMATH = 0.05, 5.0, 1.0
 _LEARNING_SLICE = 0.05
 
 
 class Watcher:
-    """Glances at the clients' own state often, which is cheap, and looks at everything now and then."""
+    """Looks when a file event says to. In between it only checks that the clients' processes still exist."""
 
-    def __init__(self, catalog: Catalog) -> None:
-        self.catalog = catalog
+    def __init__(self, catalog: Catalog, after_look: Callable[[Listing], object] = lambda _: None) -> None:
+        self.catalog, self._after_look = catalog, after_look
         self.viewers = 0
         self.listing = Listing()
-        self._signs: object = None
-        self._looked = 0.0
+        self._looked = self._cost = self._stirred = 0.0
+        self._asked = self._grown = self._stopped = False
         self._wake = threading.Event()
-        self._stopped = False
         self._looking = threading.RLock()
+        self._events = Events(self._on_change, self.look_now)
+        self._thread: threading.Thread | None = None
         self.look()
 
     def start(self, on_look: Callable[[], object], when_idle: Callable[[], object]) -> None:
         """`when_idle` is called once, at the first moment with nothing else to do."""
-        self._chores = [when_idle]
-        self._thread = threading.Thread(target=self._watch, args=[on_look], name="watcher", daemon=True)
+        self._thread = threading.Thread(
+            target=self._watch, args=[on_look, when_idle], name="watcher", daemon=True
+        )
         self._thread.start()
 
     def stop(self) -> None:
         self._stopped = True
         self._wake.set()
 
-    def look_now(self) -> None:
-        self._wake.set()
+    def join(self) -> None:
+        if self._thread:
+            self._thread.join(2)
 
-    def _watch(self, on_look: Callable[[], object]) -> None:
-        while True:
-            learning = self._learn()
-            asked = self._wake.wait(0.001 if learning else _GLANCE)
-            if self._chores and not (asked or learning):
-                self._chores.pop()()
-            self._wake.clear()
-            if self._stopped:
-                return
-            shown = _WHILE_SHOWN if self.viewers or self.catalog.record.undecided else _WHILE_HIDDEN
-            due = time.monotonic() - self._looked > (_WHILE_INDEXING if self.listing.progress else shown)
-            if asked or due or self._signs_differ():
-                self.look()
-                on_look()
+    def look_now(self) -> None:
+        self._asked = True
+        self._wake.set()
 
     def look(self) -> None:
         with self._looking:
+            started, self._asked, self._grown = time.monotonic(), False, False
             try:
-                self._signs = self._read_signs()
                 listing = self.catalog.quick()
+                self._after_look(listing)
             except (SwitcherError, OSError) as error:
                 listing = replace(self.listing, problem=str(error), progress=None)
             except Exception as error:  # Or the list would freeze for good, and nobody would know.
-                listing = replace(
-                    self.listing, problem=f"The list may be out of date: {error!r}. Run `switcher doctor`."
-                )
+                listing = replace(self.listing, problem=f"The list may be out of date: {error!r}")
             if listing != self.listing:
                 self.listing = listing
             self._looked = time.monotonic()
+            self._cost = self._looked - started
 
     def edit(self, session_id: str, edit: Edit) -> tuple[Note, Note]:
         """Change a session's note. The listing has the change when this returns."""
         with self._looking:
+            # A fork that has yet to be read would take the change for one from before it was made.
+            if self.listing.progress and (edit.add or edit.drop or edit.title is not None):
+                raise SwitcherError("Sessions are still being indexed. Save it again in a moment.")
             change = self.catalog.notebook.edit(session_id, edit)
             self.look()
             return change
 
-    def _signs_differ(self) -> bool:
-        try:
-            return self._read_signs() != self._signs
-        except OSError:
-            return False
+    def _watch(self, on_look: Callable[[], object], when_idle: Callable[[], object]) -> None:
+        chores = [when_idle]
+        self._events.watch(self._folders())
+        while not self._stopped:
+            if (wait := self._seconds_to_next_look()) <= 0:
+                self.look()
+                on_look()
+                self._events.watch(self._folders())
+            elif not self._learn():
+                if not self._wake.wait(min(wait, _GLANCE)) and chores:
+                    chores.pop()()
+                self._wake.clear()
+        self._events.stop()
 
-    def _read_signs(self) -> object:
-        registries = {
-            profile: AGENTS[profile.agent].registry_stamp(profile) for profile in self.catalog.profiles
-        }
-        return registries, notes_stamp(), [one.pid for one in self.catalog.running if not _exists(one.pid)]
+    def _seconds_to_next_look(self) -> float:
+        now = time.monotonic()
+        # A killed client leaves its file as it was.
+        if self._asked or (
+            not self.listing.problem and not all(_exists(one.pid) for one in self.catalog.running)
+        ):
+            return 0
+        pause = _WHILE_SHOWN if self.viewers else _WHILE_HIDDEN
+        if self.catalog.record.undecided or self._events.failed or self.listing.problem:
+            pause = _WHILE_UNSURE
+        if self.listing.progress:
+            pause = _WHILE_INDEXING
+        if self._grown:
+            # The status of a client that does not register is read from its transcript.
+            unregistered = not all(one.registered for one in self.catalog.running)
+            pressing = self.viewers or unregistered or now - self._stirred < _AFTERMATH
+            pause = min(pause, max(_GROWTH_SHOWN if pressing else _GROWTH_HIDDEN, 3 * self._cost))
+        return self._looked + pause - now
+
+    def _on_change(self, paths: Collection[str]) -> None:
+        notes = notes_file()
+        for path in paths:
+            folder, name = os.path.split(path)
+            if name.endswith(".jsonl"):
+                self._grown = True
+            elif name == notes.name or not (
+                name.startswith(".") or os.path.basename(folder) == notes.parent.name
+            ):
+                self._asked, self._stirred = True, time.monotonic()
+        self._wake.set()
+
+    def _folders(self) -> dict[str, int]:
+        folders = {}
+        with suppress(OSError):
+            wanted = [
+                folder for one in self.catalog.profiles for folder in AGENTS[one.agent].folders_to_watch(one)
+            ]
+            for folder in [*wanted, str(data_dir()), str(signs_dir())]:
+                with suppress(OSError):
+                    folders[folder] = os.stat(folder).st_ino
+        return folders
 
     def _learn(self) -> bool:
         """Use a spare moment on the vocabulary, so that the first typo is answered at once."""
         deadline = time.monotonic() + _LEARNING_SLICE
-        while not (self.listing.progress or self._wake.is_set()) and self.catalog.shelf.learn_some():
+        while not (self.listing.progress or self._asked) and self.catalog.shelf.learn_some():
             if time.monotonic() > deadline:
                 return True
         return False

@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 
 from switcher.cli.arguments import parse
-from switcher.errors import SwitcherError
+from switcher.errors import PartlyDone, SwitcherError
 
 
 def main() -> int:
@@ -23,6 +23,9 @@ def main() -> int:
         return code
     except BrokenPipeError:  # As in `switcher list | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except PartlyDone as rest:
+        _fail(str(rest))
         return 0
     except SwitcherError as error:
         return _fail(str(error))

@@ -7,10 +7,11 @@ from switcher import __version__
 
 def parse(words: list[str]) -> Namespace:
     parser = _parser()
-    if not words or words[0].startswith("--query"):
+    if not words or words[0].startswith(("--query", "--stay")):
         words = ["popup", *words]
-    if words[:2] == ["popup", "--query"] and words[2:]:  # A query may start with a dash.
-        words = ["popup", f"--query={words[2]}", *words[3:]]
+    if words[0] == "popup" and "--query" in words[:-1]:  # A query may start with a dash.
+        at = words.index("--query")
+        words = [*words[:at], f"--query={words[at + 1]}", *words[at + 2 :]]
     if words[0] not in ("list", "tag"):
         return parser.parse_args(words)
     # -word leaves sessions out, or drops a tag. A leading space keeps argparse from taking it for an option.
@@ -44,6 +45,7 @@ def _parser() -> ArgumentParser:
 
     popup = command("popup", "open the picker in this terminal")
     popup.add_argument("--query", default="", metavar="Q", help="start with this query")
+    popup.add_argument("--stay", action="store_true", help="stay open after a jump, as a dashboard")
     popup.add_argument("--in-process", action="store_true", help=SUPPRESS)
     popup.add_argument("--end-resident", action="store_true", help=SUPPRESS)
 
@@ -74,14 +76,17 @@ def _parser() -> ArgumentParser:
     tag.add_argument("--pin", action=BooleanOptionalAction, help="keep it above the finished sessions")
     tag.add_argument("--hide", action=BooleanOptionalAction, help="leave it out of the list")
 
+    following = command("next", "go to the session that has needed you longest; after the last, go back")
+    following.add_argument("--from-key", action="store_true", help=SUPPRESS)
+    command("status", "print how many sessions are waiting, done and working")
     command("restore", "reopen the sessions that were live when tmux or the machine went down")
 
     index = command("index", "bring the index up to date")
     index.add_argument("--rebuild", action="store_true", help="read everything again")
     index.add_argument("--folder", nargs=2, action="append", default=[], help=SUPPRESS)
 
-    setup = command("setup", "bind the key in tmux, or add /switcher to Claude Code")
-    setup.add_argument("integration", choices=["tmux", "claude"])
+    setup = command("setup", "bind the keys in tmux or WezTerm, or add /switcher to Claude Code")
+    setup.add_argument("integration", choices=["tmux", "wezterm", "claude"])
     how = setup.add_mutually_exclusive_group()
     how.add_argument("--print", action="store_true", help="only print the configuration")
     how.add_argument("--remove", action="store_true", help="undo it")

@@ -64,7 +64,7 @@ def _remark(text: str) -> None:
 
 def _item(session: Session, caller: Caller, *, near: bool) -> dict[str, object]:
     # Another server's pane id would name some unrelated pane in the caller's.
-    pane = session.pane if session.pane and caller.host in (None, session.pane.host) else None
+    pane = session.pane if session.pane and not caller.is_apart_from(session.pane) else None
     last_active = datetime.fromtimestamp(round(session.last_active, 3), UTC).isoformat(
         timespec="milliseconds"
     )

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from switcher.errors import SwitcherError
 from switcher.index.query import QUERY_LIMIT
+from switcher.multiplexers import hosts_in
 from switcher.resident import control
 from switcher.settings import load_settings
 from switcher.text import printable
@@ -17,10 +18,12 @@ def run(arguments: Namespace) -> None:
     if arguments.end_resident:  # It has stopped answering, and might wake up and fight for this terminal.
         control.end(signal.SIGKILL)
     # Outside a multiplexer the session is resumed in this very process, so there is nothing to hand over.
-    resident = load_settings().resident and bool(os.environ.get("TMUX"))
+    resident = load_settings().resident and any(host.is_running() for host in hosts_in(os.environ)[:1])
+    if arguments.stay:
+        os.environ["SWITCHER_STAY"] = "1"
     query = printable(arguments.query[:QUERY_LIMIT])
     if resident and not arguments.in_process and control.is_current():
-        caller = [os.environ.get(name, "") for name in ("SWITCHER_CLIENT", "TMUX_PANE")]
+        caller = [os.environ.get(name, "") for name in ("SWITCHER_CLIENT", "SWITCHER_PANE")]
         os.execv(control.CLIENT_COMMAND[0], [*control.CLIENT_COMMAND, *caller, query])
 
     from switcher.actions.launch import become

@@ -15,7 +15,7 @@ def run(_: Namespace) -> int:
     with progress_bar() as progress:
         sessions = catalog.fresh(progress).interrupted
     if not sessions:
-        print("Nothing to restore: no session was live when tmux or the machine last went down.")
+        print("Nothing to restore: no session was live when the multiplexer or the machine last went down.")
         return 0
     failed = False
     for session, reason in restore(sessions, caller_in(os.environ), catalog):

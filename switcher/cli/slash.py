@@ -35,7 +35,7 @@ def _answer(arguments: Namespace) -> Answer:
         return {"say": _help(f"/{arguments.name}")}
     if not words:
         return _pick(arguments.session)
-    from switcher.actions.annotate import annotate
+    from switcher.cli.annotate import annotate
 
     return {"say": [annotate(parse_edit(words), arguments.session, os.environ)]}
 

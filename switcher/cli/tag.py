@@ -2,7 +2,7 @@ import os
 import sys
 from argparse import Namespace
 
-from switcher.actions.annotate import annotate
+from switcher.cli.annotate import annotate
 from switcher.cli.progress import progress_bar
 from switcher.tags import Edit, parse_edit
 

@@ -16,7 +16,8 @@ import psutil
 from switcher.demo.sessions import write_sessions
 from switcher.errors import SwitcherError
 from switcher.multiplexers import tmux_setup
-from switcher.multiplexers.tmux import Tmux, popup_command, unexpanded
+from switcher.multiplexers.tmux import Tmux
+from switcher.multiplexers.tmux_syntax import popup_command, unexpanded
 from switcher.notes.store import Note, editing_notes
 from switcher.resident import control
 
@@ -70,7 +71,7 @@ def _populate(home: Path, tmux: Tmux) -> None:
         ["set", "-s", "escape-time", "10"],
         ["set", "-g", "status-left", _STATUS],
         ["set", "-g", "status-left-length", "60"],
-        ["set", "-g", "status-right", ""],
+        ["set", "-g", "status-right", "#{@switcher_summary} "],
         ["bind-key", "-n", "F2", *popup],  # The prefix would not get past an outer tmux.
         ["bind-key", "-n", "F10", "detach-client"],
         tmux_setup.load_command(),
@@ -83,7 +84,7 @@ def _populate(home: Path, tmux: Tmux) -> None:
 def _clear_away(tmux: Tmux) -> None:
     control.end(signal.SIGKILL)
     with suppress(SwitcherError, psutil.Error):
-        processes = [psutil.Process(pane.pid) for pane in tmux.panes()]
+        processes = [psutil.Process(int(pid)) for pid in tmux.run(["list-panes", "-a", "-F", "#{pane_pid}"])]
         tmux.run(["kill-server"])
         psutil.wait_procs(processes, timeout=0.5)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from switcher.index.folding import fold, unfolded_span
+from switcher.index.folding import fold, unfolding
 from switcher.index.store import Store
 from switcher.session import Said
 from switcher.text import printable
@@ -34,7 +34,7 @@ def excerpts(store: Store, path: str, needles: Sequence[bytes], limit: int) -> l
 
 def excerpt_in(line: str, needle: bytes) -> Excerpt:
     position = max(1, fold(line).find(needle))
-    start, _ = unfolded_span(line, position, position)
+    start, _ = unfolding(line[: position + _AFTER])(position, position)
     before = line[max(1, start - _BEFORE) : start]
     if start - _BEFORE > 1:
         before = "…" + (before.partition(" ")[2] or before)

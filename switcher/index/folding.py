@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import accumulate
 
 _NON_ASCII = re.compile(rb"[\x80-\xff]+")
 _ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u1ab0-\u1aff\u1dc0-\u1dff]")
@@ -22,23 +23,23 @@ def _fold_run(run: bytes) -> bytes:
     return _ACCENTS.sub("", decomposed).translate(_PLAIN).encode()
 
 
-def unfolded_span(text: str, start: int, end: int) -> tuple[int, int]:
-    """The characters of `text` that a span of `fold(text)` came from."""
+def unfolding(text: str) -> Callable[[int, int], tuple[int, int]]:
+    """A function that gives the characters of `text` that a span of `fold(text)` came from."""
     if text.isascii():
-        return start, end
-    positions = range(len(text) + 1)
+        return lambda start, end: (start, end)
+    starts = [0, *accumulate(map(_folded_length, text))]
+    return lambda start, end: (bisect_right(starts, start) - 1, bisect_left(starts, end))
 
-    def folded_length(count: int) -> int:
-        return len(fold(text[:count]))
 
-    return bisect_right(positions, start, key=folded_length) - 1, bisect_left(
-        positions, end, key=folded_length
-    )
+@lru_cache(maxsize=8192)
+def _folded_length(character: str) -> int:
+    return len(fold(character))
 
 
 def spans(text: str, needles: Iterable[bytes]) -> list[tuple[int, int]]:
-    """Where the folded needles occur in a short text, in order and without overlap."""
+    """Where the folded needles occur in the text, in order and without overlap."""
     pattern = b"|".join(map(re.escape, sorted(needles, key=len, reverse=True)))
-    if not pattern:
+    if not (found := list(re.finditer(pattern, fold(text))) if pattern else []):
         return []
-    return [unfolded_span(text, *match.span()) for match in re.finditer(pattern, fold(text))]
+    unfolded = unfolding(text)
+    return [unfolded(*match.span()) for match in found]

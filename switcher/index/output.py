@@ -12,10 +12,11 @@ from switcher.index.excerpts import Excerpt, excerpt_in
 from switcher.index.folding import fold
 from switcher.index.query import Term
 from switcher.session import Said, Session
+from switcher.text import without_controls
 
 _BLOCK = 1 << 18
 _LOWER_CASE = bytes(range(256)).lower()
-_AS_IN_JSON = re.compile(r"[ !#-&(-\[\]-~]+")  # Not ' either, which may be a curly one there.
+_AS_IN_JSON = re.compile(r"[!#-&(-\[\]-~]+")  # Not ' either, which may be a curly one there.
 _SHORTEST_PROBE = 3
 
 
@@ -46,11 +47,14 @@ def output_matches(
 
 
 def output_excerpt(output: str, term: Term) -> Excerpt | None:
-    folded = fold(output)
-    if (position := folded.find(term.needle)) < 0:
+    """The output is compared as it appeared: without its colours, and with any spacing."""
+    if term.needle.partition(b" ")[0] not in fold(output := without_controls(output)):
         return None
-    line = output.split("\n")[folded.count(b"\n", 0, position)]
-    return excerpt_in(Said.OUTPUT + line.lstrip(), term.needle)
+    lines = [" ".join(line.split()) for line in output.split("\n")]
+    for text in [*lines, " ".join(filter(None, lines))]:
+        if term.needle in fold(text):
+            return excerpt_in(Said.OUTPUT + text, term.needle)
+    return None
 
 
 def _probes(word: str) -> list[bytes]:
@@ -58,6 +62,7 @@ def _probes(word: str) -> list[bytes]:
     plain = max(_AS_IN_JSON.findall(word), key=len, default="")
     if len(plain) >= min(_SHORTEST_PROBE, len(word)):
         return [plain.lower().encode()]
+    word = max(word.split(), key=len)
     spellings = {word, word.lower(), word.upper(), word.capitalize()}
     written = {json.dumps(one, ensure_ascii=escaped)[1:-1] for one in spellings for escaped in (False, True)}
     return list({one.encode().lower() for one in written})

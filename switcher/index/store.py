@@ -18,7 +18,7 @@ from switcher.index.folding import fold
 from switcher.session import Profile, Session
 
 # Raise this with any change to the tables or to what an agent reads from a transcript.
-VERSION = 2
+VERSION = 3
 
 _SCHEMA = f"""
 PRAGMA page_size = 16384;

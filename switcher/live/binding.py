@@ -52,6 +52,15 @@ def _row(one: Running, session: Session | None, doubted: bool) -> Session:
     if status is Status.IDLE and not client.note and (session is None or session.empty):
         status = Status.READY
     session = session or Session(row_id(one), one.profile, last_active=one.started)
+    note, since = client.note, client.changed or session.last_active
+    # The client calls itself idle then. A limit from before it started is no longer news.
+    if (
+        status is Status.IDLE
+        and session.turn == Turn.LIMIT
+        and session.last_active > one.started - _CLOCK_SLACK
+    ):
+        status, note, since = Status.WAITING, "has hit a rate limit", session.last_active
+    note = "suspended" if one.suspended else note
     cwd = session.cwd or client.cwd
     folder = client.cwd or cwd
     return replace(
@@ -60,16 +69,14 @@ def _row(one: Running, session: Session | None, doubted: bool) -> Session:
         title=session.title or client.name,
         cwd=cwd,
         branch=(folder and current_branch(folder)) or session.branch,
-        live=Live(
-            status, one.pid, one.tty, one.pane, "suspended" if one.suspended else client.note, client.job
-        ),
+        live=Live(status, one.pid, one.tty, one.pane, note, client.job, since, one.shown_in),
     )
 
 
 def _status_from_tail(one: Running, session: Session | None) -> Status:
     if session is None:
         return Status.UNKNOWN
-    if session.turn == Turn.OVER:
+    if session.turn in (Turn.OVER, Turn.LIMIT):
         return Status.IDLE
     if session.last_active < one.started - _CLOCK_SLACK:  # An earlier client left that turn unfinished.
         return Status.UNKNOWN

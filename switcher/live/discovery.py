@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from switcher.agents import AGENTS
 from switcher.agents.protocol import Client
+from switcher.live.layers import Layers
 from switcher.live.processes import Processes
-from switcher.multiplexers import Multiplexer, Pane, caller_in
+from switcher.multiplexers import Multiplexer, Pane, hosts_in
 from switcher.session import Profile
 
 
@@ -19,6 +21,7 @@ class Running:
     tty: str | None
     pane: Pane | None
     host_pid: int  # Of the server that has the pane, or 0.
+    shown_in: tuple[Pane, ...]
     suspended: bool
     youngest_child: float  # When it last started a process that still runs.
 
@@ -32,12 +35,12 @@ class Discovery:
 
     def __init__(self, profiles: Iterable[Profile], hosts: Iterable[Multiplexer]) -> None:
         self.profiles: list[Profile] = []
-        self.panes: dict[Multiplexer, list[Pane]] = {host: host.panes() for host in hosts}
-        self._processes = Processes()
+        self.layers, self.processes = Layers(), Processes()
+        self._add_hosts(hosts)
         self._found: dict[int, tuple[Client, Profile]] = {}
         for profile in profiles:
             self._add_profile(profile)
-        for pid in self._processes.terminals:
+        for pid in self.processes.terminals:
             if pid not in self._found:
                 self._add_by_arguments(pid)
         running = [self._running(pid) for pid in self._found if not self._is_part_of_another(pid)]
@@ -49,38 +52,40 @@ class Discovery:
             return
         self.profiles.append(profile)
         for registration in AGENTS[profile.agent].registrations(profile):
-            if self._processes.made(registration):
+            if self.processes.made(registration):
                 self._found[registration.pid] = registration.client, profile
-                host = caller_in(self._processes.environment(registration.pid)).host
-                if host and host not in self.panes:
-                    self.panes[host] = host.panes()
+                self._add_hosts(hosts_in(self.processes.environment(registration.pid)))
+
+    def _add_hosts(self, hosts: Iterable[Multiplexer]) -> None:
+        for host in hosts:
+            if host not in self.layers.views:
+                # What tmux itself inherited may be stale, but its clients know what they run in.
+                for viewer in self.layers.add(host).viewers:
+                    self._add_hosts(hosts_in(self.processes.environment(viewer.pid)) if viewer.pid else [])
 
     def _add_by_arguments(self, pid: int) -> None:
-        command_line = self._processes.command_line(pid)
+        command_line = self.processes.command_line(pid)
         for agent in AGENTS.values():
             if not (client := agent.recognise(command_line)):
                 continue
             if self._pane(pid):
-                profile = agent.profile(self._processes.environment(pid))
-                self._found[pid] = replace(client, cwd=self._processes.cwd(pid)), profile
+                profile = agent.profile(self.processes.environment(pid))
+                self._found[pid] = replace(client, cwd=self.processes.cwd(pid)), profile
                 self._add_profile(profile)
             elif client.session_id:  # Out of reach, but its session must not be resumed a second time.
                 self._found[pid] = client, agent.profile({})
 
     def _pane(self, pid: int) -> Pane | None:
-        panes = [pane for panes in self.panes.values() for pane in panes]
-        if not (terminal := self._processes.terminals.get(pid)):
-            return None
-        # By ancestry where something in between, such as an editor, gave it a terminal of its own.
-        ancestors = set(self._processes.ancestors(pid))
-        candidates = [pane for pane in panes if pane.tty == terminal or pane.pid in ancestors]
-        return max(candidates, key=lambda pane: pane.tty == terminal, default=None)
+        """By an ancestor's terminal where something in between, such as an editor, gave it one of its own."""
+        terminals = self.processes.terminals
+        chain = takewhile(terminals.__contains__, [pid, *self.processes.ancestors(pid)])
+        return next((pane for one in chain if (pane := self.layers.by_tty.get(terminals[one]))), None)
 
     def _is_part_of_another(self, pid: int) -> bool:
         """Whether this is only a wrapper around a client, or a helper that a client started."""
         if self._found[pid][0].status:
             return False
-        terminals, ancestors = self._processes.terminals, self._processes.ancestors
+        terminals, ancestors = self.processes.terminals, self.processes.ancestors
         for other, (client, _) in self._found.items():
             helps = client.status and terminals.get(other) == terminals[pid] and other in ancestors(pid)
             if not client.headless and (helps or pid in ancestors(other)):
@@ -88,8 +93,9 @@ class Discovery:
         return False
 
     def _running(self, pid: int) -> Running:
-        (client, profile), processes = self._found[pid], self._processes
+        (client, profile), processes = self._found[pid], self.processes
         pane = None if client.job else self._pane(pid)
+        frames = self.layers.frames(pane) if pane else ()
         return Running(
             client=client,
             profile=profile,
@@ -97,7 +103,8 @@ class Discovery:
             started=processes.started(pid),
             tty=None if client.job else processes.terminals.get(pid),
             pane=pane,
-            host_pid=processes.parents.get(pane.pid, 0) if pane else 0,
+            host_pid=processes.parents.get(processes.first_on(pane.tty), 0) if pane else 0,
+            shown_in=tuple(outer for viewer, outer in frames if pane and viewer.pane == pane.id),
             suspended=processes.is_stopped(pid),
             youngest_child=0 if client.status else processes.youngest_child(pid),
         )

@@ -42,6 +42,11 @@ class Processes:
             seen.add(pid)
             yield pid
 
+    def first_on(self, terminal: str | None) -> int:
+        """The process that a pane was opened with, or 0."""
+        there = [pid for pid, tty in self.terminals.items() if tty == terminal]
+        return min((pid for pid in there if self.parents[pid] not in there), key=self.started, default=0)
+
     def is_stopped(self, pid: int) -> bool:
         return pid in self._stopped
 
@@ -57,7 +62,7 @@ class Processes:
 
     def environment(self, pid: int) -> dict[str, str]:
         with suppress(psutil.Error):
-            return self._processes[pid].environ()
+            return self._processes[pid].environ() if pid in self._processes else {}
         return {}
 
     def cwd(self, pid: int) -> str | None:

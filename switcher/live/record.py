@@ -10,10 +10,11 @@ import psutil
 
 from switcher.files import locked, replace_file, run_dir, state_dir
 from switcher.live.discovery import Running
-from switcher.session import Session
+from switcher.session import Profile, Session
 
 # A shutdown ends the clients together, a moment before their server. So a session counts as closed by its
-# user only once other clients have outlived it by the first of these, or its server by the second.
+# user only once its server has outlived it by the second of these or, if it ended alone, other clients by the
+# first.
 _OUTLIVED_BY_CLIENTS, _OUTLIVED_BY_SERVER = 1.0, 10.0
 _INIT, _CLOCK_SLACK = 1, 3
 
@@ -23,6 +24,7 @@ class _Entry:
     pid: int
     host_pid: int  # The multiplexer's server, or outside one the machine's first process.
     host_started: float
+    profile: list[str]
     ended: float | None = None
 
     @property
@@ -65,16 +67,17 @@ class LiveRecord:
                     entries[session_id] = replace(entry, ended=None)
                 else:
                     host = one.host_pid or _INIT
-                    entries[session_id] = _Entry(one.pid, host, round(_started(host) or 0))
+                    entries[session_id] = _Entry(one.pid, host, round(_started(host) or 0), list(one.profile))
             lasting = [entries[session_id] for session_id in open_now]
             self.undecided, down = False, {}
+            ends = [entry.ended or now for key, entry in entries.items() if key not in open_now]
             for session_id, entry in [item for item in entries.items() if item[0] not in open_now]:
                 if entry.ended is None and _is_running(entry):
                     if any(other.pid == entry.pid for other in lasting):  # It went on to another session.
                         del entries[session_id]
                     continue  # Otherwise it is of a profile that this caller does not see.
                 entry = entries[session_id] = replace(entry, ended=entry.ended or now)
-                if entry.host_is_up and _outlived(entry, lasting, now):
+                if entry.host_is_up and _outlived(entry, lasting, ends, now):
                     del entries[session_id]
                 elif entry.host_is_up:
                     self.undecided = True
@@ -88,6 +91,13 @@ class LiveRecord:
             self.interrupted = [session_id for session_id in down if session_id in entries]
 
 
+def interrupted_profiles() -> list[Profile]:
+    """Once their clients are gone, nothing else would lead to them."""
+    with suppress(OSError, TypeError), _editing() as entries:
+        return [Profile(*entry.profile) for entry in entries.values() if not entry.host_is_up]
+    return []
+
+
 def forget(session_ids: Sequence[str]) -> None:
     with _editing() as entries:
         for session_id in session_ids:
@@ -98,6 +108,7 @@ def _is_running(entry: _Entry) -> bool:
     return entry.host_is_up and _started(entry.pid) is not None
 
 
-def _outlived(entry: _Entry, lasting: list[_Entry], now: float) -> bool:
-    has_company = any(other.host_pid == entry.host_pid for other in lasting)
+def _outlived(entry: _Entry, lasting: list[_Entry], ends: list[float], now: float) -> bool:
+    alone = sum(abs(end - (entry.ended or now)) < _OUTLIVED_BY_CLIENTS for end in ends) == 1
+    has_company = alone and any(other.host_pid == entry.host_pid for other in lasting)
     return now - (entry.ended or now) >= (_OUTLIVED_BY_CLIENTS if has_company else _OUTLIVED_BY_SERVER)

@@ -13,10 +13,14 @@ from switcher.files import run_dir
 _TOOLS = ("pbcopy", "wl-copy", "xclip -selection clipboard", "xsel --clipboard --input", "clip.exe")
 
 
+def write_to_terminal(tty: str, sequence: bytes) -> None:
+    with suppress(OSError), open(os.open(tty, os.O_WRONLY | os.O_NOCTTY), "wb") as terminal:
+        terminal.write(sequence)
+
+
 def tell_terminal(tty: str, text: str) -> None:
     """OSC 52, which also works over SSH."""
-    with suppress(OSError), open(os.open(tty, os.O_WRONLY | os.O_NOCTTY), "wb") as terminal:
-        terminal.write(b"\x1b]52;c;" + base64.b64encode(text.encode(errors="replace")) + b"\x07")
+    write_to_terminal(tty, b"\x1b]52;c;%s\x07" % base64.b64encode(text.encode(errors="replace")))
 
 
 @contextmanager
@@ -29,7 +33,7 @@ def staged(text: str) -> Iterator[tuple[str, str]]:
         yield file.name, f"{{ {attempts}; }} >/dev/null 2>&1; :"
 
 
-def copy_in_this_terminal(text: str) -> None:
-    tell_terminal("/dev/tty", text)
+def copy_by_way_of(tty: str, text: str) -> None:
+    tell_terminal(tty, text)
     with staged(text) as (_, script):
         subprocess.run(script, shell=True, stdin=subprocess.DEVNULL, check=False)

@@ -2,18 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 
 @dataclass(frozen=True)
 class Pane:
     host: Multiplexer
     id: str
-    tty: str
-    pid: int
+    tty: str | None  # None if it runs on another machine.
+    window: str  # The id of the tmux window or WezTerm tab that it is in.
     label: str  # As a person would name it, such as "tmux main:3.1".
+
+
+class Viewer(NamedTuple):
+    """Something that shows a multiplexer to a person: a tmux client, or WezTerm's own window."""
+
+    client: str | None
+    pane: str | None  # The one that has the keyboard, if the person is there at all.
+    tty: str | None = None  # Where it draws, which may be a pane of another multiplexer.
+    pid: int = 0
+    reach: frozenset[str] = frozenset()  # The panes of the session that it is attached to.
+
+
+class View(NamedTuple):
+    panes: Sequence[Pane] = ()
+    viewers: Sequence[Viewer] = ()  # The one last used first.
 
 
 @dataclass(frozen=True)
@@ -22,10 +37,14 @@ class Caller:
 
     host: Multiplexer | None = None
     pane: str | None = None
-    client: str | None = None
+    client: str | None = None  # In tmux the client; in WezTerm the picker's own pane.
 
     def is_in(self, pane: Pane | None) -> bool:
         return pane is not None and (pane.host, pane.id) == (self.host, self.pane)
+
+    def is_apart_from(self, pane: Pane) -> bool:
+        """The pane is in another server of the caller's kind, where its id means something else."""
+        return type(pane.host) is type(self.host) and pane.host != self.host
 
 
 @dataclass(frozen=True)
@@ -38,15 +57,25 @@ class Window:
     unset: tuple[str, ...] = ()
 
 
+class Board(NamedTuple):
+    """What a multiplexer shows of the sessions."""
+
+    glyphs: Mapping[str, str]  # By window.
+    summary: str
+
+
 class Multiplexer(Protocol):
     """One running server. Two objects for the same server are equal."""
 
     @property
     def description(self) -> str: ...
 
+    @property
+    def address(self) -> str: ...
+
     def is_running(self) -> bool: ...
 
-    def panes(self) -> list[Pane]:
+    def look(self) -> View:
         """Every pane once; none if the server does not answer."""
 
     def focus(self, pane: Pane, caller: Caller) -> None: ...
@@ -62,5 +91,13 @@ class Multiplexer(Protocol):
     def popup(self, command: Sequence[str], caller: Caller) -> bool:
         """Run the picker's client over the caller's pane until it ends. False if nobody can see that pane."""
 
-    def attach_command(self, pane: Pane) -> list[str]:
+    def dismiss(self, caller: Caller) -> None:
+        """The picker is closing without having gone anywhere."""
+
+    def attach_command(self, pane: Pane) -> list[str] | None:
         """What to run in another terminal to show this pane."""
+
+    def publish(self, board: Board) -> list[str]:
+        """Show the board. Returns the command that takes it away again."""
+
+    def notify(self, text: str, client: str | None) -> None: ...

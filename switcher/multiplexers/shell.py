@@ -7,6 +7,8 @@ work as usual. Only a fixed line is typed; the script travels in the environment
 import os
 import shlex
 
+from switcher.multiplexers.protocol import Window
+
 _POSIX_SHELLS = frozenset({"sh", "ash", "bash", "dash", "ksh", "mksh", "zsh"})
 _WITH_LINE_EDITOR = frozenset({"bash", "fish", "zsh"})
 SECONDS_TO_START = 120
@@ -14,8 +16,11 @@ SECONDS_TO_START = 120
 _START = 'command -v unset >/dev/null && eval "$SWITCHER_SCRIPT" || sh -c "$SWITCHER_SCRIPT"'
 
 
-def environment_for(script: str) -> dict[str, str]:
-    return {"SWITCHER_START": _START, "SWITCHER_SCRIPT": f"unset SWITCHER_START SWITCHER_SCRIPT\n{script}\n:"}
+def with_environment(window: Window, *settings: str) -> list[str]:
+    """What goes before the shell's command."""
+    unset = [word for name in window.unset for word in ("-u", name)]
+    script = f"unset SWITCHER_START SWITCHER_SCRIPT\n{window.script}\n:"
+    return ["/usr/bin/env", *unset, *settings, f"SWITCHER_START={_START}", f"SWITCHER_SCRIPT={script}"]
 
 
 def once_at_prompt(shell: str, tty: str, command: list[str]) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,42 +11,23 @@ from functools import cached_property
 import psutil
 
 from switcher.errors import SwitcherError
-from switcher.multiplexers import clipboard, shell
-from switcher.multiplexers.protocol import Caller, Pane, Window
+from switcher.multiplexers import clipboard, shell, tmux_board
+from switcher.multiplexers.protocol import Board, Caller, Pane, View, Viewer, Window
+from switcher.multiplexers.tmux_syntax import popup_command, unexpanded, unstyled
+from switcher.text import printable
 
-# A dead pane still names its terminal, which by now may be another's. With no pid, it is left out.
-_PANE_FORMAT = "\t".join(
-    [
-        "#{pane_id}",
-        "#{pane_tty}",
-        "#{?pane_dead,,#{pane_pid}}",
-        "#{session_name}:#{window_index}.#{pane_index}",
-    ]
-)
-
-
-def unexpanded(text: str) -> str:
-    """Text for an argument in which tmux expands formats, where #(command) would run."""
-    return re.sub(r"#+\[?", lambda run: run[0] if run[0].endswith("[") else run[0] * 2, text)
-
-
-def quoted(word: str) -> str:
-    """One word for tmux's parser, which reads single quotes as a shell does."""
-    return "'" + word.replace("'", "'\\''") + "'"
-
-
-def popup_command(
-    command: Sequence[str], client: str = "#{client_name}", pane: str = "#{pane_id}"
-) -> list[str]:
-    """The tmux command that opens the popup. The calling client and pane are appended to `command`."""
-    words = [*(unexpanded(quoted(word)) for word in command), quoted(client), quoted(pane)]
-    size = f"-w {_option('width', '90%')} -h {_option('height', '85%')}"
-    # Only run-shell -C expands the formats. With -EE, a failure stays on screen to be read.
-    return ["run-shell", "-C", f"display-popup -EE -c {quoted(client)} {size} {' '.join(words)}"]
-
-
-def _option(name: str, default: str) -> str:
-    return f"'#{{?@switcher_{name},#{{@switcher_{name}}},{default}}}'"
+_PANE_FORMAT = "\t".join([
+    "pane", "#{pane_id}", "#{session_id}", "#{window_id}",
+    "#{?pane_dead,,#{pane_tty}}",  # A dead pane still names its terminal, which by now may be another's.
+    "#{session_name}:#{window_index}.#{pane_index}",
+])  # fmt: skip
+_CLIENT_FORMAT = "\t".join([
+    "client", "#{client_activity}", "#{client_name}", "#{session_id}", "#{pane_id}", "#{client_tty}",
+    "#{client_pid}",
+    # Whether its terminal is known to have lost the focus.
+    "#{?#{&&:#{focus-events},#{>=:#{version},3.3}},#{?#{m:*focused*,#{client_flags}},,away},}",
+])  # fmt: skip
+_MESSAGE_MILLISECONDS = "2000"
 
 
 @dataclass(frozen=True)
@@ -62,6 +43,14 @@ class Tmux:
     @property
     def description(self) -> str:
         return f"tmux server {os.path.basename(self.socket or 'default')}"
+
+    @property
+    def address(self) -> str:
+        return self.socket or ""
+
+    @property
+    def _command(self) -> list[str]:
+        return [self.program, *(["-S", self.socket] if self.socket else [])]
 
     @cached_property
     def _process(self) -> psutil.Process | None:
@@ -85,7 +74,9 @@ class Tmux:
         return None
 
     def is_running(self) -> bool:
-        return self._status() not in (None, psutil.STATUS_ZOMBIE) if self._process else bool(self.panes())
+        return (
+            self._status() not in (None, psutil.STATUS_ZOMBIE) if self._process else bool(self.look().panes)
+        )
 
     def run(self, *commands: list[str]) -> list[str]:
         """Run the commands in one call. Every argument arrives as it is."""
@@ -104,32 +95,31 @@ class Tmux:
             raise SwitcherError(f"tmux: {' '.join(result.stderr) or 'the command failed'}")
         return result.stdout
 
-    def panes(self) -> list[Pane]:
-        try:
-            lines = self.run(["list-panes", "-a", "-F", _PANE_FORMAT])
-        except SwitcherError:
-            return []
-        # Grouped sessions and linked windows repeat a pane.
-        return list({pane.id: pane for line in reversed(lines) if (pane := self._pane(line))}.values())
+    def _survey(self) -> list[list[str]]:
+        lines = self.run(["list-clients", "-F", _CLIENT_FORMAT], ["list-panes", "-a", "-F", _PANE_FORMAT])
+        return [line.split("\t") for line in lines]
 
-    def _pane(self, line: str) -> Pane | None:
-        match line.split("\t", 3):
-            case [pane_id, tty, pid, label] if pid.isdecimal():
-                return Pane(self, pane_id, tty, int(pid), f"tmux {label}")
+    def look(self) -> View:
+        try:
+            rows = self._survey()
+        except SwitcherError:
+            return View()
+        # Grouped sessions and linked windows repeat a pane.
+        panes = {pane.id: pane for row in reversed(rows) if (pane := self._pane(row))}
+        viewers = []
+        for _, _, name, session, shown, tty, pid, away in _clients(rows):
+            reach = frozenset(row[1] for row in _places(rows) if row[2] == session)
+            viewers.append(Viewer(name, None if away else shown, tty, int(pid), reach))
+        return View(list(panes.values()), viewers)
+
+    def _pane(self, row: list[str]) -> Pane | None:
+        match row:
+            case ["pane", pane_id, _, window, tty, *label] if tty:
+                return Pane(self, pane_id, tty, window, f"tmux {' '.join(label)}")
         return None
 
-    def _look_around(self, caller: Caller) -> "_View":
-        return _View(
-            caller,
-            self.run(
-                [
-                    "list-clients",
-                    "-F",
-                    "client\t#{client_activity}\t#{client_name}\t#{session_id}\t#{pane_id}",
-                ],
-                ["list-panes", "-a", "-F", "pane\t#{pane_id}\t#{session_id}\t#{window_id}"],
-            ),
-        )
+    def _look_around(self, caller: Caller) -> "_Whereabouts":
+        return _Whereabouts(caller, self._survey())
 
     def focus(self, pane: Pane, caller: Caller) -> None:
         view = self._look_around(caller)
@@ -144,21 +134,19 @@ class Tmux:
         if split:
             opening = ["split-window", "-h", "-t", caller.pane or f"{view.session}:"]
         else:
-            # The status line draws #[…] in a name as a style, unless the # is doubled.
-            name = re.sub(r"#+(?=\[)", lambda run: run[0] * 2, window.name)
-            opening = ["new-window", "-t", f"{view.session}:", "-n", unexpanded(name)]
+            opening = ["new-window", "-t", f"{view.session}:", "-n", unexpanded(unstyled(window.name))]
         command, shell_program = self._shell(window, view.session)
         lines = self.run(
             [*opening, "-P", "-F", _PANE_FORMAT, "-c", unexpanded(window.folder), "--", *command]
         )
-        if not (pane := self._pane(lines[0] if lines else "")):
+        if not (pane := self._pane("".join(lines[:1]).split("\t"))):
             raise SwitcherError("tmux closed the new pane at once; check its default-shell option")
         # Pasted, because sent keys would reach every pane of a window that has synchronize-panes on.
         buffer = f"switcher{pane.id}"
-        paste = [self.program, "-S", self.socket or "", "paste-buffer", "-d", "-b", buffer, "-t", pane.id]
+        paste = [*self._command, "paste-buffer", "-d", "-b", buffer, "-t", pane.id]
         self.run(
             ["set-buffer", "-b", buffer, shell.line_to_type(shell_program)],
-            ["run-shell", "-b", unexpanded(shell.once_at_prompt(shell_program, pane.tty, paste))],
+            ["run-shell", "-b", unexpanded(shell.once_at_prompt(shell_program, pane.tty or "", paste))],
         )
         return pane
 
@@ -172,11 +160,9 @@ class Tmux:
         )
         # tmux gives a new pane the PATH of whoever asked for it; this puts the server's own back.
         path = [line for line in variables if line.startswith("PATH=")][-1:] or [f"PATH={os.defpath}"]
-        settings = [f"{name}={value}" for name, value in shell.environment_for(window.script).items()]
-        unset = [word for name in window.unset for word in ("-u", name)]
         start = [program, "-c", command] if command else [program, "-l"]
         named = [word.strip("\"'") for word in command.split() if word[0] != "-" and "SHELL" not in word]
-        return ["/usr/bin/env", *unset, *path, *settings, *start], named[-1] if named else program
+        return [*shell.with_environment(window, *path), *start], named[-1] if named else program
 
     def folder(self, caller: Caller) -> str | None:
         target = caller.pane or f"{self._look_around(caller).session}:"
@@ -200,28 +186,65 @@ class Tmux:
             self.run(popup_command(command, unexpanded(client), caller.pane or ""))
         return True
 
+    def dismiss(self, caller: Caller) -> None:
+        """A popup floats, so nothing was moved."""
+
     def attach_command(self, pane: Pane) -> list[str]:
-        socket = ["-S", self.socket] if self.socket else []
-        return ["env", "-u", "TMUX", self.program, *socket, "attach-session", "-t", pane.id]
+        return ["env", "-u", "TMUX", *self._command, "attach-session", "-t", pane.id]
+
+    def publish(self, board: Board) -> list[str]:
+        marked = self.run(["list-windows", "-a", "-F", "#{?@switcher_status,#{window_id},}"])
+        commands = tmux_board.showing(board, [window for window in marked if window])
+        self.run(*commands)
+        if board.glyphs:
+            self.edit_window_formats(tmux_board.with_glyph)
+        return [*self._command, *tmux_board.clearing(board)]
+
+    def edit_window_formats(self, edit: Callable[[str], str]) -> None:
+        for name in tmux_board.FORMATS:
+            before = "\n".join(self.run(["show-options", "-gwv", name]))
+            if (after := edit(before)) != before:
+                self.run(["set-option", "-gw", name, after])
+
+    def notify(self, text: str, client: str | None) -> None:
+        message = unexpanded(unstyled(printable(text))).replace("%", "%%")
+        self.run(
+            [
+                "display-message",
+                *(["-c", client] if client else []),
+                "-d",
+                _MESSAGE_MILLISECONDS,
+                "--",
+                message,
+            ]
+        )
 
 
-class _View:
+def _clients(rows: list[list[str]]) -> list[list[str]]:
+    """The one last used first."""
+    return sorted((row for row in rows if row[0] == "client" and len(row) == 8), key=lambda row: -int(row[1]))
+
+
+def _places(rows: list[list[str]]) -> list[list[str]]:
+    return [row for row in rows if row[0] == "pane" and len(row) > 3]
+
+
+class _Whereabouts:
     """The calling client and its session, and where each pane can be found."""
 
-    def __init__(self, caller: Caller, lines: list[str]) -> None:
-        rows = [line.split("\t") for line in lines]
-        self._places = [row[1:] for row in rows if row[0] == "pane"]
+    def __init__(self, caller: Caller, rows: list[list[str]]) -> None:
+        self._places = [row[1:4] for row in _places(rows)]
         sessions = [session for pane, session, _ in self._places if caller.pane in (pane, None)]
         clients = [
-            (shown == caller.pane, int(activity), name, session)
-            for _, activity, name, session, shown in (row for row in rows if row[0] == "client")
+            (shown != caller.pane, order, name, session)
+            for order, (_, _, name, session, shown, *_) in enumerate(_clients(rows))
             # A command typed in a pane has no client of its own: take the last one used that can see it.
             if (name == caller.client if caller.client else session in sessions)
         ]
         if not clients and not sessions:
             raise SwitcherError("the calling tmux pane is gone; run this from a live pane")
-        self.client = max(clients)[2] if clients else None
-        self.session = max(clients)[3] if clients else sessions[0]
+        self.client = min(clients)[2] if clients else None
+        self.session = min(clients)[3] if clients else sessions[0]
 
     def target(self, pane_id: str) -> str:
         """In full, by the caller's own session if possible: left to choose, tmux may move other clients."""

@@ -8,20 +8,19 @@ from pathlib import Path
 
 from switcher.errors import SwitcherError
 from switcher.files import config_home, replace_file, tilde
-from switcher.multiplexers.tmux import Tmux, popup_command, quoted, unexpanded
+from switcher.multiplexers.tmux import Tmux
+from switcher.multiplexers.tmux_syntax import popup_command, quoted, unexpanded
 from switcher.program import COMMAND
 
-_DEFAULT_KEY = "S"
+_DEFAULT_KEY, _DEFAULT_NEXT_KEY = "S", "N"
 _REPLACED = "SWITCHER_REPLACED"
 _BEGIN, _END = "# >>> switcher >>>", "# <<< switcher <<<"
 _BLOCK = re.compile(rf"^{_BEGIN}\r?\n.*?^{_END}(\r?\n|\Z)".encode(), re.MULTILINE | re.DOTALL)
-_NOTE = "Switcher: find a session"
+_NOTE, _NEXT_NOTE = "Switcher: find a session", "Switcher: go to the session that needs you"
 
 
-def bound_keys(tmux: Tmux) -> list[str]:
-    notes = [
-        line.split() for line in tmux.run(["list-keys", "-N", "-P", "", "-T", "prefix"]) if _NOTE in line
-    ]
+def bound_keys(tmux: Tmux, note: str = _NOTE) -> list[str]:
+    notes = [line.split() for line in tmux.run(["list-keys", "-N", "-P", "", "-T", "prefix"]) if note in line]
     return [words[0] for words in notes]
 
 
@@ -43,6 +42,8 @@ def replaced_binding(tmux: Tmux) -> str:
 
 
 def unbind(tmux: Tmux) -> None:
+    for key in bound_keys(tmux, _NEXT_NOTE):
+        tmux.run(["unbind-key", key])
     for key in bound_keys(tmux):
         tmux.run(["unbind-key", key])
         if earlier := replaced_binding(tmux):
@@ -56,6 +57,19 @@ def bind(tmux: Tmux, client_command: Sequence[str]) -> None:
         earlier = "".join(tmux.run(["list-keys", "-T", "prefix", key]))
         tmux.run(["set-environment", "-gh", _REPLACED, earlier])
     tmux.run(["bind-key", "-N", _NOTE, key, *popup_command(client_command)])
+    _bind_next(tmux)
+
+
+def _bind_next(tmux: Tmux) -> None:
+    """The default key is taken only if it is free."""
+    if not (key := "".join(tmux.run(["show-options", "-gqv", "@switcher_next_key"]))):
+        key = _DEFAULT_NEXT_KEY
+        with suppress(SwitcherError):
+            if tmux.run(["list-keys", "-T", "prefix", key]):
+                return
+    caller = "SWITCHER_CLIENT='#{client_name}' SWITCHER_PANE='#{pane_id}'"
+    command = unexpanded(shlex.join([*COMMAND, "next", "--from-key"]))
+    tmux.run(["bind-key", "-N", _NEXT_NOTE, key, "run-shell", "-b", f"{caller} {command}"])
 
 
 def load_command() -> list[str]:
@@ -64,7 +78,7 @@ def load_command() -> list[str]:
 
 def configuration() -> str:
     name, argument = load_command()
-    hint = "# Set @switcher_key, @switcher_width and @switcher_height above these lines."
+    hint = "# Set @switcher_key and Switcher's other options above these lines."
     return f"{_BEGIN}\n{hint}\n{name} {quoted(argument)}\n{_END}\n"
 
 

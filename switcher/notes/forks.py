@@ -59,9 +59,16 @@ class Kinship:
             if _names(self._sessions[source], one):
                 notes[one] = replace(own, settled=True)  # It is the original, and turned up late.
             else:
-                tags = tuple(dict.fromkeys(notes[source].tags + own.tags))
+                tags = tuple(
+                    tag for tag in dict.fromkeys(notes[source].tags + own.tags) if tag not in own.dropped
+                )
                 notes[one] = replace(
-                    own, title=own.title or notes[source].title, tags=tags, settled=True, fork=True
+                    own,
+                    title=own.title or notes[source].title,
+                    tags=tags,
+                    settled=True,
+                    fork=True,
+                    dropped=(),
                 )
 
     def _closeness(self, one: str, other: str) -> tuple[bool, int, bool, bool, str]:

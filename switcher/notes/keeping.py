@@ -39,19 +39,32 @@ class Kept:
 
     @property
     def is_only_copy(self) -> bool:
-        """The original has gone, or a shorter file has taken its name."""
+        """The original has gone, or a shorter file with another beginning has taken its name."""
         try:
-            return self.original.stat().st_size < self.copy.stat().st_size
+            shorter = self.original.stat().st_size < self.copy.stat().st_size
+            return shorter and self._opening(self.original) != self._opening(self.copy)
         except (FileNotFoundError, NotADirectoryError):
             return self.copy.exists()
+
+    @property
+    def until_trashed(self) -> Path:
+        """It exists if the last mark came off while this was the only copy."""
+        return self.folder / "until-trashed"
+
+    def _opening(self, transcript: Path) -> str | None:
+        return next((entry.text for entry in AGENTS[self.profile.agent].entries(str(transcript), 0)), None)
 
     def source(self) -> Source:
         return Source.of_file(self.profile, str(self.copy), self.copy.stat())
 
     def update(self) -> None:
-        if self.original.exists() and not self.is_only_copy:
+        if not self.original.exists():
+            return
+        if not self.is_only_copy:
             for original, copy in self._pairs(self.original, self.copy):
                 _follow(original, copy)
+        elif self._opening(self.original):
+            _follow(self.original, self.copy.with_name(f"{self.copy.name}.other"))
 
     def put_back(self) -> None:
         if self.original.exists():
@@ -64,8 +77,14 @@ class Kept:
                 _duplicate(copy, original)
         os.utime(self.original)  # Or the agent's next clean-up takes it again.
 
-    def free(self) -> None:
-        shutil.rmtree(self.folder)
+    def free(self, *, trashed: bool = False) -> None:
+        """What exists nowhere else is not simply deleted. `trashed`: the original is in the trash."""
+        if (self.is_only_copy and not trashed) or any(self.folder.glob("*/*.jsonl.*")):
+            from send2trash import send2trash
+
+            send2trash(self.folder)
+        else:
+            shutil.rmtree(self.folder)
 
     def _pairs(self, transcript: Path, counterpart: Path) -> Iterator[tuple[Path, Path]]:
         """The transcript and every file that belongs to it, each with its place on the other side."""
@@ -92,11 +111,14 @@ def keep(session: Session, earlier: Kept | None) -> Kept:
     kept = Kept(session.id, session.profile, Path(session.path or ""))
     for folder in kept.folder.parent, kept.folder, kept.copy.parent:
         folder.mkdir(mode=0o700, exist_ok=True)
-    if earlier and earlier.copy != kept.copy and earlier.copy.exists() and not kept.copy.exists():
+    moving = earlier and earlier.copy != kept.copy and earlier.copy.exists() and not kept.copy.exists()
+    if earlier and moving:
         _duplicate(earlier.copy, kept.copy)
     agent, name, config = session.profile
     origin = {"agent": agent, "profile": name, "folder": config, "path": session.path}
     replace_file(kept.folder / "origin.json", orjson.dumps(origin), durable=True)
+    if earlier and moving:
+        earlier.copy.unlink()
     kept.update()
     return kept
 

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from switcher.agents.protocol import Source
 from switcher.errors import SwitcherError
-from switcher.files import tilde
+from switcher.files import data_dir, tilde
 from switcher.notes.forks import Kinship
 from switcher.notes.keeping import Kept, keep, kept_sessions
 from switcher.notes.store import Note, Notes, editing_notes, notes_file
@@ -69,18 +70,22 @@ class Notebook:
     def _pass_on(self, notes: Notes) -> None:
         self._kinship.pass_on(notes)
         # What has a transcript and found nothing to inherit is an original.
-        for session_id, note in notes.items():
+        for session_id, note in list(notes.items()):
             if not note.settled and (session := self._sessions.get(session_id)) and session.prompt_keys:
-                notes[session_id] = replace(note, settled=True)
+                notes[session_id] = replace(note, settled=True, dropped=())
+                self._kinship.settle_kin_of(session_id, notes)
 
     def _tend(self, session_id: str) -> None:
         session, kept = self._sessions.get(session_id), self._kept.get(session_id)
         try:
-            if not self.notes.get(session_id, Note()).marked:
-                # Only a note can say that a mark was taken off: if the notes are lost, the copies stay.
-                if kept and session_id in self.notes and not kept.is_only_copy:
+            # Only a note can say that a mark was taken off: if the notes are lost, the copies stay.
+            unmarked = session_id in self.notes and not self.notes[session_id].marked
+            if kept and unmarked and not kept.until_trashed.exists():
+                if kept.is_only_copy:
+                    kept.until_trashed.touch(0o600)
+                else:
                     self._kept.pop(session_id).free()
-            elif session and session.path and (not kept or (kept.is_only_copy and _moved(session, kept))):
+            elif session and _is_in_a_new_place(session, kept):
                 self._kept[session_id] = keep(session, kept)
             elif kept and (session is None or self._followed.get(session_id) is not session):
                 kept.update()
@@ -108,5 +113,9 @@ class Notebook:
         )
 
 
-def _moved(session: Session, kept: Kept) -> bool:
-    return session.path not in (str(kept.original), str(kept.copy))
+def _is_in_a_new_place(session: Session, kept: Kept | None) -> bool:
+    path = Path(session.path or "")
+    # The listing may be from before the session was trashed, or put back.
+    if not path.is_file() or path.is_relative_to(data_dir()):
+        return False
+    return kept is None or (path != kept.original and path.resolve() != kept.original.resolve())

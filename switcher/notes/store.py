@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,6 +24,7 @@ class Note:
     hidden: bool = False
     settled: bool = False  # It has taken what it was to take from the session that it is a copy of, if any.
     fork: bool = False
+    dropped: tuple[str, ...] = ()  # Tags not to take, until it is settled.
 
     @property
     def marked(self) -> bool:
@@ -34,6 +35,7 @@ class Note:
             self,
             title=self.title if edit.title is None else edit.title,
             tags=tuple(tag for tag in dict.fromkeys(self.tags + edit.add) if tag not in edit.drop),
+            dropped=() if self.settled else tuple({*self.dropped, *edit.drop} - {*edit.add}),
             pinned=self.pinned if edit.pinned is None else edit.pinned,
             hidden=self.hidden if edit.hidden is None else edit.hidden,
         )
@@ -60,13 +62,6 @@ def _previous_file() -> Path:
     return data_dir() / "notes.previous.json"
 
 
-def notes_stamp() -> object:
-    with suppress(OSError):
-        stat = notes_file().stat()
-        return stat.st_ino, stat.st_mtime_ns
-    return None
-
-
 def load_notes() -> Notes:
     path = notes_file()
     try:
@@ -86,10 +81,9 @@ def load_notes() -> Notes:
 
 def _note(fields: dict[str, object]) -> Note:
     match Note(**fields):  # type: ignore[arg-type]
-        case Note(str(), [*tags], bool(), bool(), bool(), bool()) as note if all(
-            type(t) is str for t in tags
-        ):
-            return replace(note, tags=tuple(tags))
+        case Note(str(), [*tags], bool(), bool(), bool(), bool(), [*dropped]) as note:
+            if all(type(tag) is str for tag in tags + dropped):
+                return replace(note, tags=tuple(tags), dropped=tuple(dropped))
     raise ValueError(f"a value in {fields} is of the wrong kind")
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from switcher.agents import AGENTS
 from switcher.files import locked, run_dir
+from switcher.multiplexers import HOST_VARIABLES
 from switcher.program import start_detached
 
 CLIENT_COMMAND = ("/bin/sh", str(Path(__file__).with_name("popup.sh")), sys.executable)
 SEPARATOR = "\x1f"
-_DESCRIBES_CALLER = ("TMUX", *(agent.profile_variable for agent in AGENTS.values()))
+_DESCRIBES_CALLER = (*HOST_VARIABLES, *(agent.profile_variable for agent in AGENTS.values()))
 
 
 def requests_pipe() -> Path:

@@ -4,8 +4,9 @@
 #
 #     popup.sh PYTHON CLIENT PANE [QUERY]
 
-python=$1 query=${4-}
-export SWITCHER_CLIENT="$2" TMUX_PANE="$3"
+python=$1 query=${4-} end='
+'
+export SWITCHER_CLIENT="$2" SWITCHER_PANE="$3"
 case ${XDG_STATE_HOME-} in
 /*) run=$XDG_STATE_HOME/switcher/run ;;
 *) run=$HOME/.local/state/switcher/run ;;
@@ -16,9 +17,12 @@ ask() {
     [ -e "$terminal" ] || terminal=$(tty) || return
     # Holding both ends first means that opening never blocks, and that writing fails if nobody listens.
     # shellcheck disable=SC2094
-    printf 'open\037%s\037%s\037%s\037TMUX=%s\037TMUX_PANE=%s\037SWITCHER_CLIENT=%s\037NO_COLOR=%s\037CLAUDE_CONFIG_DIR=%s\037SWITCHER_ASKER=%s\n' \
-        "$$" "$terminal" "$query" "${TMUX-}" "$TMUX_PANE" "$SWITCHER_CLIENT" "${NO_COLOR-}" "${CLAUDE_CONFIG_DIR-}" \
-        "${SWITCHER_ASKER-}" 2>/dev/null 3<>"$run/requests" >"$run/requests" 3<&-
+    printf '%s\037' open "$$" "$terminal" "$query" "NO_COLOR=${NO_COLOR-}" "CLAUDE_CONFIG_DIR=${CLAUDE_CONFIG_DIR-}" \
+        "TMUX=${TMUX-}" "TMUX_PANE=${TMUX_PANE-}" "WEZTERM_UNIX_SOCKET=${WEZTERM_UNIX_SOCKET-}" \
+        "WEZTERM_PANE=${WEZTERM_PANE-}" "WEZTERM_EXECUTABLE_DIR=${WEZTERM_EXECUTABLE_DIR-}" \
+        "SWITCHER_CLIENT=$SWITCHER_CLIENT" "SWITCHER_PANE=$SWITCHER_PANE" \
+        "SWITCHER_ASKER=${SWITCHER_ASKER-}" "SWITCHER_STAY=${SWITCHER_STAY-}" "$end" \
+        2>/dev/null 3<>"$run/requests" >"$run/requests" 3<&-
 }
 
 timer='' alive=yes stuck=''
@@ -30,7 +34,7 @@ trap 'kill $timer 2>/dev/null; exit 0' USR2 INT HUP
 if [ -p "$run/requests" ] && [ -O "$run" ] && ask; then
     while [ "$alive" ]; do
         alive=''
-        sleep 2 </dev/null >/dev/null 2>&1 &
+        sleep 2 >/dev/null 2>&1 &
         timer=$!
         wait "$timer" 2>/dev/null
         kill "$timer" 2>/dev/null

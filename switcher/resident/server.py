@@ -11,6 +11,7 @@ from contextlib import ExitStack, suppress
 
 from prompt_toolkit.data_structures import Size
 
+from switcher.attention.announcer import Announcer
 from switcher.catalog.catalog import Catalog
 from switcher.catalog.watcher import Watcher
 from switcher.errors import SwitcherError
@@ -56,7 +57,11 @@ def _environment(pairs: Iterable[str]) -> dict[str, str]:
 class Resident:
     def __init__(self, caller: list[str], ownership: ExitStack) -> None:
         self._caller, self._ownership = caller, ownership
-        self._watcher = Watcher(Catalog(_environment(caller)))
+        catalog, self._announcer = Catalog(_environment(caller)), Announcer()
+        catalog.turns.watching = True
+        self._watcher = Watcher(
+            catalog, lambda listing: self._announcer.announce(listing.live, catalog.layers)
+        )
         self._passages = Passages()
         self._open: set[Visit] = set()
         self._spare: Visit | None = None
@@ -81,12 +86,15 @@ class Resident:
 
         self._retiring.set()
         self._on_requests(pipe)
+        self._watcher.catalog.turns.watching = False
+        self._announcer.retire()
         self._ownership.close()
         if outdated and self._is_wanted():
             with suppress(OSError):  # It may have been uninstalled.
                 start_detached("resident", *self._caller)
         await asyncio.gather(*(visit.task for visit in self._open), return_exceptions=True)
         self._watcher.stop()
+        self._watcher.join()
 
     def _listen(self) -> int:
         path, loop = control.requests_pipe(), asyncio.get_running_loop()
@@ -107,17 +115,19 @@ class Resident:
             if not load_settings().resident:
                 return False
         catalog = self._watcher.catalog
-        return bool(self._open or catalog.running) or any(host.is_running() for host in catalog.hosts)
+        hosts = [*catalog.hosts, *catalog.layers.views]
+        return bool(self._open or catalog.running) or any(host.is_running() for host in hosts)
 
     def _on_requests(self, pipe: int) -> None:
         with suppress(BlockingIOError):
             *requests, self._unread = (self._unread + os.read(pipe, 1 << 16)).split(b"\n")
             for request in requests:
-                match os.fsdecode(request).split(control.SEPARATOR):
+                match os.fsdecode(request).removeprefix(control.SEPARATOR).split(control.SEPARATOR):
                     case ["open", pid, terminal, query, *pairs] if pid.isdecimal():
                         with suppress(OSError):  # The popup has closed already.
                             self._show(int(pid), terminal, query, pairs)
                     case ["include", *pairs]:
+                        self._announcer.forget_boards()  # Its configuration has just been read again.
                         self._include(pairs)
 
     def _show(self, pid: int, terminal: str, query: str, pairs: list[str]) -> None:

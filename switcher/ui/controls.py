@@ -36,6 +36,8 @@ class Host(Protocol):
 
     def size(self) -> tuple[int, int]: ...
 
+    def cancel(self) -> None: ...
+
     def close(self, program: Program | None = None) -> None: ...
 
 
@@ -62,6 +64,8 @@ class Controls:
         if isinstance(outcome, Question):
             options = [Option(c.key, c.label, partial(self._request, c.request)) for c in outcome.choices]
             self._picker.menu = Menu(outcome.message, options, deaf_until=time.monotonic() + _SECOND_ENTER)
+        elif self._picker.staying and not outcome:
+            self._watcher.look_now()
         else:
             self._host.close(outcome)
 
@@ -76,7 +80,7 @@ class Controls:
             raise SwitcherError(obstacle)
         make_resumable(session)
         in_place.answer(picker.asker, session)
-        self._host.close()
+        self._host.cancel()
 
     def read(self, session: Session) -> None:
         self._picker.reader = self._passages.reader(
@@ -155,7 +159,9 @@ class Controls:
     def offer_restore(self) -> None:
         sessions = self._picker.listing.interrupted
         if not sessions:
-            self._picker.notice = Notice("No session was live when tmux or the machine last went down.")
+            self._picker.notice = Notice(
+                "No session was live when the multiplexer or the machine last went down."
+            )
             return
 
         def reopen() -> None:
@@ -172,7 +178,7 @@ class Controls:
         ]
         titles = ", ".join(map(_named, sessions))
         self._picker.menu = Menu(
-            f"{counted(len(sessions), 'session')} went down with tmux: {titles}", options
+            f"{counted(len(sessions), 'session')} went down with the multiplexer: {titles}", options
         )
 
     def _do(self, work: Callable[[], None], done: str, dropping: str | None = None) -> None:

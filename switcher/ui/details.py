@@ -69,7 +69,7 @@ def _place(session: Session) -> Line:
 
 
 def _request(session: Session) -> Line:
-    asking = session.status is Status.WAITING and session.turn == Turn.TOOL
+    asking = session.status is Status.WAITING and session.turn in (Turn.TOOL, Turn.QUESTION)
     return [(STRONG, f"Wants to {printable(session.pending_tool)}")] if asking else []
 
 

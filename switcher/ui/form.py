@@ -22,7 +22,7 @@ def edit_from_form(session: Session, text: str) -> Edit:
     if _title(session) and title and (around := parse_edit(f"{before} {after}")).title is None:
         wanted = around
     else:
-        wanted = parse_edit(text)
+        wanted = parse_edit(text, literal=set(_title(session).split()) - set(hashed(session.tags).split()))
         wanted = wanted._replace(title=wanted.title or "")
     return Edit(
         add=tuple(tag for tag in wanted.add if tag not in session.tags),

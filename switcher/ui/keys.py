@@ -32,7 +32,7 @@ class Target(Protocol):
 
     def refresh(self) -> None: ...
 
-    def close(self) -> None: ...
+    def cancel(self) -> None: ...
 
 
 def key_bindings(popup: Target) -> KeyBindings:
@@ -90,7 +90,7 @@ class _Keys:
             elif picker.list_mode:
                 picker.list_mode = False
             else:
-                popup.close()
+                popup.cancel()
 
         def choose(key: str) -> None:
             menu = picker.menu
@@ -119,7 +119,7 @@ class _Keys:
         self._bind("c-r c-s c-o c-x c-z c-q c-l c-n c-p c-@ tab s-tab up down", True, lambda: None)
         self._bind(_ENTER, True, partial(choose, "enter"))
         self._bind("escape", True, back)
-        self._bind("c-c <sigint>", True, popup.close)
+        self._bind("c-c <sigint>", True, popup.cancel)
 
     def in_the_list(self) -> None:
         picker, controls, browsing, listing = self._picker, self._controls, self._browsing, self._listing
@@ -139,7 +139,7 @@ class _Keys:
             ("c-b", "", controls.offer_restore),
             ("", "t", lambda: setattr(picker, "choosing_row", bool(picker.rows))),
             ("", "r", self._popup.refresh),
-            ("", "q c", self._popup.close),
+            ("", "q c", self._popup.cancel),
         ]
         for keys, list_keys, action in actions:
             self._bind(keys, browsing, action)

@@ -32,7 +32,7 @@ from switcher.ui.sifter import Sifter
 from switcher.ui.state import Notice, Picker
 from switcher.ui.style import STYLE
 
-_DOUBLE_CLICK = 0.4
+_DOUBLE_CLICK, _LEFT_ALONE = 0.4, 3.0
 # Nobody has read the list this soon after it appeared, so fresher data may still reorder it.
 _UNREAD = 0.2
 
@@ -47,7 +47,7 @@ class Popup:
         self._shown = float("inf")
         self._busy = False
         self._colours = ColorDepth.DEPTH_4_BIT
-        self._last_click = 0.0, -1
+        self._last_click, self._last_key = (0.0, -1), 0.0
         self._sifter: Sifter | None = None
         self._sifted_for: object = None
 
@@ -83,6 +83,7 @@ class Popup:
     def show(self, environment: Mapping[str, str], query: str = "") -> None:
         self._shown = time.monotonic()
         self.picker.caller, self.picker.last_left = caller_in(environment), last_left()
+        self.picker.staying = bool(environment.get("SWITCHER_STAY"))
         asker = environment.get(ASKER_VARIABLE, "")
         self.picker.asker = int(asker) if asker.isdecimal() else None
         self.picker.sort_again()
@@ -100,6 +101,10 @@ class Popup:
             if time.monotonic() - self._shown < _UNREAD and not self.picker.moved:
                 self.picker.sort_again()
             self.take_listing()
+        # A dashboard that is left alone must bring what needs the person to the top.
+        picker = self.picker
+        if picker.staying and picker.browsing and time.monotonic() - self._last_key > _LEFT_ALONE:
+            picker.sort_again(keeping=picker.selected.id if picker.selected else None)
         self.redraw_if_changed()
 
     def take_listing(self) -> None:
@@ -122,6 +127,13 @@ class Popup:
         self._shown, self._sifted_for = time.monotonic(), None
         self.picker.sort_again()
         self._watcher.look_now()
+
+    def cancel(self) -> None:
+        """Close, leaving the person where they were."""
+        caller = self.picker.caller
+        if caller.host and not self._busy:
+            caller.host.dismiss(caller)
+        self.close()
 
     def close(self, program: Program | None = None) -> None:
         self._busy = True  # Keys that are already queued must not act.
@@ -176,7 +188,7 @@ class Popup:
             self.app.invalidate()
 
     def _on_any_key(self, _: object) -> None:
-        self.picker.notice = None
+        self.picker.notice, self._last_key = None, time.monotonic()
 
     def _on_typing(self, field: Buffer) -> None:
         if len(field.text) > QUERY_LIMIT:

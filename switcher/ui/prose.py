@@ -13,12 +13,12 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from switcher import describe
 from switcher.agents.protocol import Entry
 from switcher.index.excerpts import excerpt_in
-from switcher.index.folding import fold
+from switcher.index.folding import fold, spans
 from switcher.markdown import one_line, renderable
 from switcher.session import Said, Session
 from switcher.text import head, printable
 from switcher.ui.lines import Line, clipped, marked, wrapped
-from switcher.ui.style import ACCENT, QUIET, STRONG, STYLE
+from switcher.ui.style import ACCENT, MATCH, QUIET, STRONG, STYLE
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -35,7 +35,9 @@ def entry_lines(entry: Entry, needles: Sequence[bytes], cells: int) -> list[Line
         return [clipped(marked([(QUIET, lead + _folded(text, needles, cells - 8))], needles), cells)]
     if said is Said.PROMPT:
         return [[], *([(ACCENT, "▌ "), *line] for line in _plain(text, needles, cells - 2, STRONG)), []]
-    lines = _markdown(text, needles, cells - 2) if len(text) <= _LONGEST_MARKDOWN else None
+    lines = _markdown(text, needles, cells - 2) if len(text) <= _LONGEST_MARKDOWN else []
+    if spans(text, needles) and not any(MATCH in style for line in lines for style, _ in line):
+        lines = []  # The match is in something that Markdown does not show, or breaks.
     return [[], *([("", "  "), *line] for line in lines or _plain(text, needles, cells - 2, "")), []]
 
 

@@ -72,7 +72,7 @@ def _marks(picker: Picker, session: Session) -> Line:
         words += ["script"] * session.scripted
     elif live.job:
         words.append("background")
-    elif not live.pane or (picker.caller.host and live.pane.host != picker.caller.host):
+    elif not live.pane or picker.caller.is_apart_from(live.pane):
         words.append("elsewhere")
     elif "background" in live.note:
         words.append("+ task")

@@ -38,6 +38,7 @@ class Picker:
     caller: Caller = field(default_factory=Caller)
     last_left: str | None = None
     asker: int | None = None  # The process that waits to switch the calling client in place.
+    staying: bool = False  # It is a dashboard.
     query: str = ""
     everything: bool = False
     project: str | None = None  # Only this one's sessions are shown.
@@ -76,8 +77,12 @@ class Picker:
         # A tag that is half typed stands for the one that Tab would make of it.
         if tags := form.completions(query, self.listing.tags):
             query = query if query.endswith("#") else form.completed(query, tags[0])
-        within = (lambda session: self.projects.of(session) == self.project) if self.project else None
+        within = self._admits if self.project or self.staying else None
         return self.listing.search(query, everything=self.everything, within=within)
+
+    def _admits(self, session: Session) -> bool:
+        own = self.staying and self.caller.is_in(session.pane)
+        return not own and (not self.project or self.projects.of(session) == self.project)
 
     def _found(self) -> Results:
         found = self.candidates()
@@ -134,7 +139,7 @@ class Picker:
         return next((one.session for one in self.listing.documents if self.is_here(one.session)), None)
 
     def is_here(self, session: Session) -> bool:
-        return self.caller.is_in(session.pane)
+        return session.is_shown_to(self.caller)
 
     def set_query(self, query: str) -> None:
         if query != self.query:

@@ -13,6 +13,7 @@ STYLE = Style.from_dict(
         "match": "ansimagenta bold underline nodim",
         "problem": "ansired bold",
         "waiting": "ansiyellow bold",
+        "done": "ansimagenta bold",
         "working": "ansigreen",
         "idle": "ansicyan",
         "ready": "ansicyan",

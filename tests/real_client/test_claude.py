@@ -94,17 +94,17 @@ def test_statuses(tmux):
     terminal.wait_for("Wants to run: touch approved.txt")
     time.sleep(0.5)
     tmux("send-keys", "-t", pane, "Enter")
-    terminal.wait_for("○ idle")
+    terminal.wait_for("✓ done")
 
     say(tmux, pane, "MOCK_LONG=90")
     terminal.wait_for("● working")
     terminal.settle(8)
     assert "● working" in terminal.text
     tmux("send-keys", "-t", pane, "Escape")
-    terminal.wait_for("○ idle")
+    terminal.wait_for("✓ done")
 
     say(tmux, pane, "MOCK_BG=60")
-    terminal.wait_for("idle · a background task is running")
+    terminal.wait_for("done · a background task is running")
     say(tmux, pane, "MOCK_QUESTION")
     terminal.wait_for("waiting · needs an answer")
     psutil.Process(int(tmux.show("#{pane_pid}", pane))).kill()

@@ -73,8 +73,13 @@ class ClaudeCode:
     def expiry_warning(self, profile: Profile, sources: Sequence[Source]) -> str | None:
         return cleanup.expiry_warning(profile.folder, sources)
 
-    def registry_stamp(self, profile: Profile) -> object:
-        return clients.registry_stamp(profile.folder)
+    def folders_to_watch(self, profile: Profile) -> list[str]:
+        folders = [self.transcript_folder(profile), os.path.join(profile.folder, "sessions")]
+        if not all(map(os.path.isdir, folders)):  # The client has yet to make them.
+            folders.append(
+                profile.folder if os.path.isdir(profile.folder) else os.path.dirname(profile.folder)
+            )
+        return folders + transcripts.project_folders(folders[0])
 
     def registrations(self, profile: Profile) -> list[Registration]:
         return clients.registrations(profile.folder)

@@ -36,10 +36,6 @@ def _registry(folder: str) -> dict[str, os.stat_result]:
     return found
 
 
-def registry_stamp(folder: str) -> object:
-    return {path: (stat.st_mtime_ns, stat.st_size) for path, stat in _registry(folder).items()}
-
-
 def registrations(folder: str) -> list[Registration]:
     found = []
     for path, stat in _registry(folder).items():

@@ -49,7 +49,7 @@ def _said_in(record: Record) -> Iterator[tuple[Said, str]]:
             if block.type == "text":
                 yield Said.EVENT if message.model == "<synthetic>" else Said.REPLY, block.text
             elif block.type == "tool_use":
-                yield Said.TOOL, f"{block.name} {_subject(block.input or ToolInput())}"
+                yield Said.TOOL, f"{block.name} {(block.input or ToolInput()).subject}"
     elif record.is_compact_summary:
         yield Said.EVENT, "The conversation was compacted"
     elif record.type == "user" and message and not prompts.is_injected(record):
@@ -63,11 +63,6 @@ def _said_in(record: Record) -> Iterator[tuple[Said, str]]:
                 yield Said.PROMPT, f"! {line}"
             elif command := prompts.slash_command(piece):
                 yield Said.PROMPT, command
-
-
-def _subject(given: ToolInput) -> str:
-    values = given.command, given.file_path, given.notebook_path, given.pattern, given.url, given.query
-    return next((value for value in (*values, given.description) if isinstance(value, str)), "")
 
 
 def output_at(path: str, offset: int) -> str:

@@ -80,7 +80,7 @@ class Digest:
             case "attachment":
                 self._prompt(record, prompts.queued_text(record))
             case "system":
-                if record.subtype in ("turn_duration", "stop_hook_summary"):
+                if record.subtype in ("turn_duration", "stop_hook_summary") and facts.turn != Turn.LIMIT:
                     facts.turn = Turn.OVER
             case "custom-title":
                 facts.custom_title = _title(record.custom_title or "")
@@ -200,7 +200,7 @@ class Digest:
     def _assistant(self, record: Record, message: Message) -> None:
         facts = self.facts
         if message.model == "<synthetic>":  # The client's own words, such as an API error.
-            facts.turn = Turn.OVER
+            facts.turn = Turn.LIMIT if record.error == "rate_limit" else Turn.OVER
             return
         if not facts.prompt_keys:  # A slash command started it.
             self._note_identity(record, "")
@@ -235,7 +235,17 @@ class Digest:
                 facts.edited[path] = None
                 self._say(Said.EDIT, path)
         else:
-            facts.pending_tool = f"use {name}"
+            facts.pending_tool = _wish(name, arguments)[:_TITLE_LENGTH]
+
+
+def _wish(name: str, arguments: ToolInput) -> str:
+    """What follows "Wants to"."""
+    match name, arguments.questions:
+        case "AskUserQuestion", [{"question": question}, *_]:
+            return f"know: {question}"
+        case "ExitPlanMode", _:
+            return "go ahead with its plan"
+    return f"use {name}: {arguments.subject}".removesuffix(": ")
 
 
 def _title(text: str) -> str:

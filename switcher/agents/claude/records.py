@@ -18,10 +18,16 @@ class ToolInput(_Part):
     command: Any = None
     file_path: Any = None
     notebook_path: Any = None
+    questions: Any = None
     pattern: Any = None
     url: Any = None
     query: Any = None
     description: Any = None
+
+    @property
+    def subject(self) -> str:
+        values = self.command, self.file_path, self.notebook_path, self.pattern, self.url, self.query
+        return next((value for value in (*values, self.description) if isinstance(value, str)), "")
 
 
 class Block(_Part):
@@ -72,6 +78,7 @@ class Record(_Part, rename="camel"):
     entrypoint: str | None = None
     prompt_source: str | None = None
     origin: Origin | None = None
+    error: Any = None
     is_sidechain: bool | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None

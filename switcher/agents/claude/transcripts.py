@@ -23,6 +23,10 @@ def find(folder: str, profile: Profile, on_error: Callable[[OSError], None]) -> 
                     on_error(error)
 
 
+def project_folders(folder: str) -> list[str]:
+    return [entry.path for entry in _entries(folder, lambda _: None) if os.path.isdir(entry.path)]
+
+
 def _entries(folder: str, on_error: Callable[[OSError], None]) -> list[os.DirEntry[str]]:
     try:
         return list(os.scandir(folder))

@@ -8,7 +8,9 @@ from switcher.errors import SwitcherError
 from switcher.index.refresh import Progress
 from switcher.live.calling import calling_session
 from switcher.notes.notebook import check_can_be_noted
+from switcher.resident import control
 from switcher.session import Session
+from switcher.settings import load_settings
 from switcher.tags import Edit
 
 
@@ -30,6 +32,8 @@ def annotate(
     catalog.notebook.edit(session.id, edit)
     if catalog.notebook.problem:
         raise SwitcherError(f"the change is saved, but Switcher {catalog.notebook.problem}")
+    if session.path is None and load_settings().resident:  # Someone must keep the transcript once it exists.
+        control.ensure_running(environment)
     now = catalog.listing().by_id.get(session.id)
     session = now.session if now else catalog.notebook.annotate(session)
     return describe.with_marks(session)

@@ -1,0 +1,1 @@
+return dofile((select(2, ...):gsub('plugin[/\\]init%.lua$', 'wezterm/switcher.lua')))

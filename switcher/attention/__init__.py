@@ -1,0 +1,1 @@
+"""Telling the person which sessions need them: glyphs, the status segment and notifications."""
