@@ -208,16 +208,12 @@ class Tmux:
 
     def notify(self, text: str, client: str | None) -> None:
         message = unexpanded(unstyled(printable(text))).replace("%", "%%")
-        self.run(
-            [
-                "display-message",
-                *(["-c", client] if client else []),
-                "-d",
-                _MESSAGE_MILLISECONDS,
-                "--",
-                message,
-            ]
-        )
+        words = ["-d", _MESSAGE_MILLISECONDS, "--", message]
+        with suppress(SwitcherError):
+            if client:
+                self.run(["display-message", "-c", client, *words])
+                return
+        self.run(["display-message", *words])  # 3.2a refuses -c, and shows it on the client last used.
 
 
 def _clients(rows: list[list[str]]) -> list[list[str]]:
