@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Callable, Collection
 
-_STEP_MILLISECONDS, _LONGEST_BATCH_MILLISECONDS = 30, 60
+# watchfiles wakes at every step, which is most of what an idle watcher costs.
+_STEP_MILLISECONDS, _LONGEST_BATCH_MILLISECONDS = 60, 1
 
 
 class Events:
@@ -43,7 +44,7 @@ class Events:
                 debounce=_LONGEST_BATCH_MILLISECONDS,
                 step=_STEP_MILLISECONDS,
                 stop_event=self._stop,
-                rust_timeout=200,
+                rust_timeout=500,
                 yield_on_timeout=True,
                 recursive=False,
                 ignore_permission_denied=True,
