@@ -37,6 +37,11 @@ def run_dir() -> Path:
     return _private(state_dir() / "run")
 
 
+def resident_lock() -> Path:
+    """Locked for as long as the resident process lives. It holds its pid and the stamp of its code."""
+    return run_dir() / "resident"
+
+
 def signs_dir() -> Path:
     """Multiplexers write here when the person moves, to make the watcher look."""
     return _private(run_dir() / "signs")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import orjson
 
-from switcher.files import locked, replace_file, run_dir
+from switcher.files import locked, replace_file, resident_lock, run_dir
 from switcher.multiplexers import Pane
 from switcher.session import Session, Status
 
@@ -21,7 +21,7 @@ class _Seen:
 
 
 def _is_watched() -> bool:
-    with suppress(BlockingIOError), locked(run_dir() / "resident", wait=False, shared=True):
+    with suppress(BlockingIOError), locked(resident_lock(), wait=False, shared=True):
         return False
     return True
 

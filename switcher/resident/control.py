@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from switcher.agents import AGENTS
-from switcher.files import locked, run_dir
+from switcher.files import locked, resident_lock, run_dir
 from switcher.multiplexers import HOST_VARIABLES
 from switcher.program import start_detached
 
@@ -19,11 +19,6 @@ _DESCRIBES_CALLER = (*HOST_VARIABLES, *(agent.profile_variable for agent in AGEN
 
 def requests_pipe() -> Path:
     return run_dir() / "requests"
-
-
-def lock_file() -> Path:
-    """Locked for as long as the resident process lives. It holds its pid and the stamp of its code."""
-    return run_dir() / "resident"
 
 
 def code_stamp() -> str:
@@ -40,10 +35,10 @@ def code_stamp() -> str:
 def running() -> tuple[int, str] | None:
     """The resident process's pid and code stamp."""
     try:
-        with locked(lock_file(), wait=False, shared=True):
+        with locked(resident_lock(), wait=False, shared=True):
             return None
     except BlockingIOError:
-        pid, _, stamp = os.fsdecode(lock_file().read_bytes()).partition("\n")
+        pid, _, stamp = os.fsdecode(resident_lock().read_bytes()).partition("\n")
         return (int(pid), stamp) if pid.isdecimal() else None
 
 

@@ -15,7 +15,7 @@ from switcher.attention.announcer import Announcer
 from switcher.catalog.catalog import Catalog
 from switcher.catalog.watcher import Watcher
 from switcher.errors import SwitcherError
-from switcher.files import locked
+from switcher.files import locked, resident_lock
 from switcher.program import start_detached
 from switcher.resident import control
 from switcher.resident.terminal import size_of
@@ -41,7 +41,7 @@ def _take_over(ownership: ExitStack) -> bool:
     stamp, deadline = control.code_stamp(), time.monotonic() + _SECONDS_FOR_PREDECESSOR
     while time.monotonic() < deadline:
         with suppress(BlockingIOError):
-            lock = ownership.enter_context(locked(control.lock_file(), wait=False))
+            lock = ownership.enter_context(locked(resident_lock(), wait=False))
             os.ftruncate(lock, 0)
             os.write(lock, os.fsencode(f"{os.getpid()}\n{stamp}"))
             ownership.callback(os.ftruncate, lock, 0)
