@@ -66,6 +66,8 @@ def load_notes() -> Notes:
     path = notes_file()
     try:
         content = orjson.loads(path.read_text(encoding="utf-8-sig"))
+        if not isinstance(content["format"], int):
+            raise ValueError("its format is not a number")
         if content["format"] > FORMAT:
             raise SwitcherError(f"{tilde(path)} was written by a newer Switcher; upgrade this one")
         return {session_id: _note(fields) for session_id, fields in content["sessions"].items()}

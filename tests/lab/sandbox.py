@@ -95,7 +95,11 @@ def outside(args):
 def private_tmp(home, client):
     """Replace /tmp, carrying over the directories this run needs."""
     cwd = Path.cwd()
-    keep = {path: path for path in sorted({cwd, HERE, Path(sys.prefix)}) if Path("/tmp") in path.parents}
+    keep = {
+        path: path
+        for path in sorted({cwd, HERE, Path(sys.prefix), Path(sys.base_prefix)})
+        if Path("/tmp") in path.parents
+    }
     keep |= {HOME: home, Path("/tmp/client"): client}
     handles = {target: os.open(source, os.O_RDONLY) for target, source in keep.items()}
     subprocess.run(["mount", "-t", "tmpfs", "tmpfs", "/tmp"], check=True)
