@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from switcher.multiplexers.tmux_board import with_glyph
 from tests.test_popup import opened, selected
 from tests.world import ENTER, FOOTER, SWITCHER, is_alive, until
 
@@ -165,6 +166,40 @@ def test_next_goes_by_longest_wait_then_to_the_done_ones_then_back(world, tmux, 
     for pane in longest, later, done, "%0", longest:
         terminal.send("\x02N")
         terminal.wait_until(lambda pane=pane: tmux.pane_of(terminal) == pane)
+
+
+def test_next_twice_in_quick_succession_goes_two_on_and_reaches_another_server(world, tmux, terminal):
+    other = world.start_tmux()
+    tmux.client(world.session("First"), "waiting")
+    far = other.client(world.session("Second"), "waiting")
+    terminal.wait_for("[◐ 2]")
+    terminal.send("\x02N\x02N")
+    assert until(lambda: other("list-clients", "-F", "#{pane_id}")) == far
+
+
+@pytest.mark.parametrize(
+    ("theme", "shown"),
+    [
+        ("#{?#{==:#W,claude},AI,#W}|", "AI ◐|"),
+        ("#{?window_zoomed_flag,[#W],#W}|", "claude ◐|"),
+        ("#{=3:#{window_name}}|", "cla ◐|"),
+        ("#{window_name}|", "claude ◐|"),
+        ("##W window_name|", "#W window_name| ◐"),
+    ],
+)
+def test_the_glyph_does_not_change_what_a_theme_shows(tmux, theme, shown):
+    tmux("rename-window", "-t", "%0", "claude", ";", "set", "-w", "-t", "%0", "@switcher_status", "◐")
+    assert tmux.show(with_glyph(theme)) == shown
+
+
+def test_a_new_watcher_takes_no_earlier_turn_for_unseen(world, tmux, terminal):
+    pane = tmux.client(world.session("Task"), "busy")
+    terminal.wait_for("[● 1]")
+    (resident := world.resident).kill()
+    until(lambda: not is_alive(resident) and glyph(tmux, pane) == "")
+    report(tmux, pane, "idle")
+    tmux.bind()
+    assert until(lambda: glyph(tmux, pane)) == "○"
 
 
 def test_next_says_when_there_is_nowhere_to_go(tmux, terminal):

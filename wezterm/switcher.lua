@@ -14,8 +14,10 @@ echo 'switcher was not found. Install it, then use the lines from: switcher setu
 exit 1]]
 -- WezTerm closes a pane on any exit, which would hide the error.
 local HOLD_ON_ERROR = '"$@" || { echo "Press Enter to close."; read -r _; }'
+local CLOSE = '; "$WEZTERM_EXECUTABLE_DIR/wezterm" cli --no-auto-start kill-pane'
 
 local command = { '/bin/sh', '-c', FIND_SWITCHER, 'sh' }
+local user_config = {}
 local board = {} -- What Switcher last published.
 
 local function joined(...)
@@ -76,7 +78,7 @@ local function open_picker(window, pane)
     picker = joined(client, { '', tostring(pane:pane_id()) })
   end
   local tab, opened = window:mux_window():spawn_tab {
-    args = joined({ '/bin/sh', '-c', HOLD_ON_ERROR, 'sh' }, for_pane(pane), picker),
+    args = joined({ '/bin/sh', '-c', HOLD_ON_ERROR .. (user_config.exit_behavior == 'Hold' and CLOSE or ''), 'sh' }, for_pane(pane), picker),
     cwd = wezterm.home_dir,
     domain = { DomainName = 'local' },
   }
@@ -214,7 +216,7 @@ end
 
 --- Options: key, mods, next_key, next_mods, command, glyphs. See docs/wezterm.md.
 function M.apply_to_config(config, options)
-  options = options or {}
+  user_config, options = config, options or {}
   command = type(options.command) == 'string' and { options.command } or options.command or command
   local keys = {
     { key = options.key or 'S', mods = options.mods or 'CTRL|SHIFT', action = wezterm.action_callback(open_picker) },

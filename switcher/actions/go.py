@@ -7,7 +7,6 @@ from switcher.actions import questions
 from switcher.actions.launch import window_for
 from switcher.actions.requests import Outcome, Program, Question, Request
 from switcher.actions.starts import is_overdue, record_start, start_file, starting_in
-from switcher.actions.tour import follow
 from switcher.actions.trail import record_left
 from switcher.agents import AGENTS
 from switcher.agents.protocol import Launch
@@ -16,7 +15,7 @@ from switcher.errors import SwitcherError
 from switcher.files import locked, run_dir, settings_file, tilde
 from switcher.live.binding import candidates, live_sessions, row_id
 from switcher.live.processes import Processes
-from switcher.multiplexers import Caller
+from switcher.multiplexers import Caller, Pane
 from switcher.notes.keeping import kept_sessions
 from switcher.notes.store import keeping_lock
 from switcher.program import COMMAND
@@ -46,6 +45,11 @@ def make_resumable(session: Session) -> None:
         return
     if not os.path.isfile(session.path):
         raise SwitcherError(f"Its transcript has been deleted; restore {tilde(session.path)} to resume it.")
+
+
+def follow(route: list[tuple[Pane, Caller]]) -> None:
+    for pane, caller in route:
+        pane.host.focus(pane, caller)
 
 
 def start_demo(caller: Caller) -> Outcome:
@@ -102,9 +106,9 @@ class _Trip:
             return _start(self._client(launch, home, extra=False), self.caller, split=self.request.split)
         attach = pane.host.attach_command(pane) if pane else None
         if pane and not attach:  # It has windows of its own.
-            pane.host.focus(pane, self.caller)
             if host:
                 host.dismiss(self.caller)
+            pane.host.focus(pane, self.caller)
             return None
         if pane and attach and (self.request.attach or not self.caller.is_apart_from(pane)):
             program = Program(self._name, home, attach, {}, "the multiplexer is missing")

@@ -111,7 +111,7 @@ class Catalog:
         with suppress(OSError):  # A full disk must not take the list away.
             self.record.update(self.running, self.sessions)
         documents, live = dict(self.shelf.by_id), live_sessions(self.running, self.sessions)
-        live = self.turns.mark_done(live, self.layers.is_viewed)
+        live = self.turns.mark_done(live, self.layers.is_viewed, indexed=self._progress is None)
         for session_id in live.keys() | (self.notebook.annotated_ids & documents.keys()):
             indexed = documents.get(session_id)
             session = live.get(session_id) or self.sessions[session_id]

@@ -105,7 +105,12 @@ class Watcher:
         ):
             return 0
         pause = _WHILE_SHOWN if self.viewers else _WHILE_HIDDEN
-        if self.catalog.record.undecided or self._events.failed or self.listing.problem:
+        if (
+            self.catalog.record.undecided
+            or self.catalog.layers.incomplete
+            or self._events.failed
+            or self.listing.problem
+        ):
             pause = _WHILE_UNSURE
         if self.listing.progress:
             pause = _WHILE_INDEXING

@@ -94,7 +94,7 @@ def _parser() -> ArgumentParser:
 
     command("doctor", "check the set-up")
     command("demo", "try it on made-up sessions")
-    commands.add_parser("resident").add_argument("caller", nargs="*")
+    commands.add_parser("resident").add_argument("callers", nargs="*")
     slash = commands.add_parser("slash")
     slash.add_argument("words", nargs="?", default="")
     for option in "--name", "--session", "--taken":

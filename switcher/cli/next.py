@@ -12,8 +12,7 @@ def run(arguments: Namespace) -> None:
     if not caller.host:
         raise SwitcherError("`next` moves between panes; run it inside tmux or WezTerm")
     try:
-        catalog = Catalog(os.environ, with_text=False)
-        message = "" if go_to_next(catalog.quick(), catalog.layers, caller) else "No other session needs you."
+        message = go_to_next(Catalog(os.environ, with_text=False), caller)
     except SwitcherError as error:
         if not arguments.from_key:
             raise

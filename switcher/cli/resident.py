@@ -9,4 +9,4 @@ def run(arguments: Namespace) -> None:
     log = open_private(run_dir() / "resident.log")
     os.ftruncate(log, 0)
     os.dup2(log, 2)
-    serve(arguments.caller)
+    serve(arguments.callers)

@@ -17,6 +17,22 @@ class Layers:
         self.by_tty |= {pane.tty: pane for pane in view.panes if pane.tty}
         return view
 
+    @property
+    def incomplete(self) -> bool:
+        return any(view.silent for view in self.views.values())
+
+    def innermost(self, caller: Caller) -> Caller:
+        """Where the caller is by now: its client may have moved, or its pane hold another multiplexer."""
+        for viewer in self.views.get(caller.host, View()).viewers if caller.host else ():
+            if viewer.client and viewer.client == caller.client and viewer.pane:
+                caller = Caller(caller.host, viewer.pane, viewer.client)
+        pane = self.find(caller.host.address, caller.pane) if caller.host else None
+        for host, view in self.views.items():
+            for viewer in view.viewers:
+                if pane and pane.tty and viewer.tty == pane.tty and viewer.pane and host != pane.host:
+                    return Caller(host, viewer.pane, viewer.client)
+        return caller
+
     def find(self, address: str, pane_id: str | None) -> Pane | None:
         panes = (pane for host, view in self.views.items() if host.address == address for pane in view.panes)
         return next((pane for pane in panes if pane.id == pane_id), None)

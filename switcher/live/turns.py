@@ -16,7 +16,7 @@ _BUSY = (Status.WORKING, Status.WAITING)
 @dataclass(frozen=True)
 class _Seen:
     status: str
-    prompts: int
+    prompts: int | None  # None until its transcript has been read.
     since: float
 
 
@@ -31,21 +31,26 @@ class Turns:
         self.watching = False
         self._seen: dict[str, _Seen] | None = None
 
-    def mark_done(self, live: dict[str, Session], is_viewed: Callable[[Pane], bool]) -> dict[str, Session]:
+    def mark_done(
+        self, live: dict[str, Session], is_viewed: Callable[[Pane], bool], *, indexed: bool
+    ) -> dict[str, Session]:
         before = self._seen if self.watching and self._seen is not None else self._load()
         seen, marked = {}, dict(live)
         for session_id, session in live.items():
             if not (now := session.live):
                 continue
             last = before.get(session_id)
-            if now.status is Status.IDLE and last and now.pane and not is_viewed(now.pane):
+            if now.status is Status.IDLE and last and not (now.pane and is_viewed(now.pane)):
                 # By the count too, as a short turn may begin and end between two looks.
-                if last.status in _BUSY or session.prompts > last.prompts:
+                ended = last.status in _BUSY or (last.prompts is not None and session.prompts > last.prompts)
+                if ended and now.pane:
                     now = replace(now, status=Status.DONE)
-                elif last.status == Status.DONE:
+                elif last.status == Status.DONE:  # Also while its multiplexer does not answer.
                     now = replace(now, status=Status.DONE, since=last.since)
                 marked[session_id] = replace(session, live=now)
-            seen[session_id] = _Seen(now.status, session.prompts, now.since)
+            seen[session_id] = _Seen(
+                now.status, session.prompts if indexed or session.path else None, now.since
+            )
         if self.watching and seen != self._seen:
             self._seen = seen
             with suppress(OSError):
@@ -56,5 +61,9 @@ class Turns:
         with suppress(OSError, ValueError, TypeError, AttributeError):
             if _is_watched():
                 saved = orjson.loads((run_dir() / "turns.json").read_bytes())
-                return {session_id: _Seen(**fields) for session_id, fields in saved.items()}
+                seen = {session_id: _Seen(**fields) for session_id, fields in saved.items()}
+                # A watcher that has just started does not know what the person saw before.
+                return {
+                    key: one for key, one in seen.items() if not self.watching or one.status == Status.DONE
+                }
         return {}

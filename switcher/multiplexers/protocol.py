@@ -29,6 +29,7 @@ class Viewer(NamedTuple):
 class View(NamedTuple):
     panes: Sequence[Pane] = ()
     viewers: Sequence[Viewer] = ()  # The one last used first.
+    silent: bool = False  # It runs, but did not answer.
 
 
 @dataclass(frozen=True)

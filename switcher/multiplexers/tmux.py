@@ -103,7 +103,7 @@ class Tmux:
         try:
             rows = self._survey()
         except SwitcherError:
-            return View()
+            return View(silent=self._status() == psutil.STATUS_STOPPED)
         # Grouped sessions and linked windows repeat a pane.
         panes = {pane.id: pane for row in reversed(rows) if (pane := self._pane(row))}
         viewers = []

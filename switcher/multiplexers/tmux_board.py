@@ -10,6 +10,7 @@ from switcher.multiplexers.tmux_syntax import command_line, unexpanded
 
 FORMATS = ("window-status-format", "window-status-current-format")
 _GLYPH = "#{?@switcher_status, #{@switcher_status},}"
+_TOKEN = re.compile(r"#.|\}|window_name")
 # A high index leaves the user's own hooks in place.
 _HOOKS = [
     f"{event}[7331]"
@@ -24,9 +25,14 @@ def with_glyph(window_format: str) -> str:
     """After the window's name, where a theme has its colours and padding."""
     if "@switcher_status" in window_format:
         return window_format
-    name = None if "#(" in window_format else re.search(r"(?<!#)(#W|#\{window_name\})", window_format)
-    end = name.end() if name else len(window_format)
-    return window_format[:end] + _GLYPH + window_format[end:]
+    depth, named = 0, False
+    # Not inside a condition or a modifier, where it would change what those do.
+    for token in _TOKEN.finditer("" if "#(" in window_format else window_format):
+        depth += (token[0] == "#{") - (token[0] == "}" and depth > 0)
+        named |= token[0] in ("#W", "window_name") and (depth > 0 or token[0] == "#W")
+        if named and not depth:
+            return window_format[: token.end()] + _GLYPH + window_format[token.end() :]
+    return window_format + _GLYPH
 
 
 def without_glyph(window_format: str) -> str:

@@ -24,7 +24,7 @@ from switcher.program import detach
 
 Listed = dict[str, dict[str, Any]]
 
-_SECONDS_TO_ANSWER, _SECONDS_TO_SPAWN, _SECONDS_TO_RAISE, _SECONDS_LEFT_ALONE = 1.0, 10.0, 1.2, 10.0
+_SECONDS_TO_ANSWER, _SECONDS_TO_SPAWN, _SECONDS_TO_RAISE, _SECONDS_LEFT_ALONE = 1.0, 10.0, 1.2, 3.0
 _MESSAGE_MILLISECONDS = 10_000
 _HOLD_ON_ERROR = '"$@" || { echo "Press Enter to close."; read -r _; }'
 _silent_until: dict[str, float] = {}
@@ -110,11 +110,11 @@ class WezTerm:
 
     def look(self) -> View:
         if time.monotonic() < _silent_until.get(self.address, 0):
-            return View()
+            return View(silent=True)
         try:
             return View([self._pane(item) for item in self._listed().values()], self._viewers())
         except SwitcherError:
-            return View()
+            return View(silent=time.monotonic() < _silent_until.get(self.address, 0))
 
     def _viewers(self) -> list[Viewer]:
         with suppress(FileNotFoundError):  # The plugin also knows when no window has the focus.
@@ -143,6 +143,8 @@ class WezTerm:
         own = self._own(listed, caller) if caller.host == self else None
         if own and own["window_id"] == target["window_id"]:
             return
+        if not (own or os.path.basename(self.address).startswith("gui-sock-")):
+            return  # A multiplexer server, whose windows follow it by themselves.
         # Only a pane in a window that is on screen can get the plugin's ear.
         senders = [own] if own else [item for item in listed.values() if item["is_active"]]
         if not self._raise(pane, [tty for item in senders if (tty := item.get("tty_name"))]):

@@ -55,7 +55,7 @@ def ensure_running(environment: Mapping[str, str]) -> None:
             pipe.write(os.fsencode(SEPARATOR.join(["include", *caller]) + "\n"))
             return
     end(signal.SIGTERM)
-    start_detached("resident", *caller)
+    start_detached("resident", SEPARATOR.join(caller))
 
 
 def end(how: signal.Signals) -> None:

@@ -16,6 +16,7 @@ from switcher.catalog.catalog import Catalog
 from switcher.catalog.watcher import Watcher
 from switcher.errors import SwitcherError
 from switcher.files import locked, resident_lock
+from switcher.multiplexers import hosts_in
 from switcher.program import start_detached
 from switcher.resident import control
 from switcher.resident.terminal import size_of
@@ -30,11 +31,11 @@ _SECONDS_FOR_PREDECESSOR = 2.0
 _RIGHT_OF_WAY = 0.05
 
 
-def serve(caller: list[str]) -> None:
+def serve(callers: list[str]) -> None:
     with ExitStack() as ownership:
         if _take_over(ownership):
             sys.setswitchinterval(0.0005)  # A key must not wait long for the watcher's thread.
-            asyncio.run(Resident(caller, ownership).run())
+            asyncio.run(Resident(callers, ownership).run())
 
 
 def _take_over(ownership: ExitStack) -> bool:
@@ -55,9 +56,14 @@ def _environment(pairs: Iterable[str]) -> dict[str, str]:
 
 
 class Resident:
-    def __init__(self, caller: list[str], ownership: ExitStack) -> None:
-        self._caller, self._ownership = caller, ownership
+    def __init__(self, callers: list[str], ownership: ExitStack) -> None:
+        self._ownership = ownership
+        self._callers: dict[object, str] = {}  # One for each multiplexer, to hand to a successor.
+        caller = callers[0].split(control.SEPARATOR) if callers else []
         catalog, self._announcer = Catalog(_environment(caller)), Announcer()
+        self._catalog = catalog
+        for one in callers:
+            self._remember(one.split(control.SEPARATOR))
         catalog.turns.watching = True
         self._watcher = Watcher(
             catalog, lambda listing: self._announcer.announce(listing.live, catalog.layers)
@@ -86,12 +92,12 @@ class Resident:
 
         self._retiring.set()
         self._on_requests(pipe)
-        self._watcher.catalog.turns.watching = False
+        self._catalog.turns.watching = False
         self._announcer.retire()
         self._ownership.close()
         if outdated and self._is_wanted():
             with suppress(OSError):  # It may have been uninstalled.
-                start_detached("resident", *self._caller)
+                start_detached("resident", *self._callers.values())
         await asyncio.gather(*(visit.task for visit in self._open), return_exceptions=True)
         self._watcher.stop()
         self._watcher.join()
@@ -114,7 +120,7 @@ class Resident:
         with suppress(SwitcherError):  # A mistake in the settings is reported when they are next needed.
             if not load_settings().resident:
                 return False
-        catalog = self._watcher.catalog
+        catalog = self._catalog
         hosts = [*catalog.hosts, *catalog.layers.views]
         return bool(self._open or catalog.running) or any(host.is_running() for host in hosts)
 
@@ -148,9 +154,13 @@ class Resident:
         self._include(pairs)
 
     def _include(self, pairs: list[str]) -> None:
-        self._caller = pairs
-        self._watcher.catalog.include(_environment(pairs))
+        self._remember(pairs)
         asyncio.get_running_loop().call_later(_RIGHT_OF_WAY, self._watcher.look_now)
+
+    def _remember(self, pairs: list[str]) -> None:
+        environment = _environment(pairs)
+        self._catalog.include(environment)
+        self._callers[tuple(hosts_in(environment))] = control.SEPARATOR.join(pairs)
 
     def _on_close(self, visit: Visit) -> None:
         self._open.discard(visit)

@@ -176,6 +176,37 @@ def test_a_jump_goes_through_tmux_and_wezterm_either_way(world, tmux, launch):
     until(lambda: wezterm.focused == outer_pane)
 
 
+def test_next_leads_back_to_a_pane_of_the_tmux_inside(world, tmux, launch):
+    waiting = tmux.client(world.session("Waits"), "waiting")
+    wezterm = launch()
+    frame = wezterm.tab(which("tmux"), "-u", "-S", tmux.socket, "attach")
+    until(lambda: tmux("list-clients") and wezterm.focused == frame)
+    for pane in waiting, "%0":
+        wezterm.press("J")
+        until(lambda pane=pane: tmux("list-clients", "-F", "#{pane_id}") == pane)
+
+
+def test_done_outlasts_a_wezterm_that_is_silent_for_a_while(world, launch):
+    session, wezterm = world.session("Task"), launch()
+    pane = wezterm.client(session, "busy")
+    wezterm.go_to("0")
+    until(lambda: wezterm.seen("status") == "● 1")
+    wezterm.send(pane, "finish" + ENTER)
+    until(lambda: wezterm.seen("status") == "✓ 1")
+    wezterm.gui.suspend()
+    (world.config / "sessions/other.json").touch()
+    time.sleep(2)
+    wezterm.gui.resume()
+    wezterm.client(world.session("Works"), "busy")
+    until(lambda: wezterm.seen("status") == "✓ 1 ● 1")
+
+
+def test_the_picker_closes_where_panes_are_held_open(world, launch):
+    wezterm = launch(after="config.exit_behavior = 'Hold'")
+    pick(wezterm, ESCAPE)
+    assert list(wezterm.panes) == ["0"]
+
+
 def test_a_tmux_session_that_nothing_shows_is_attached_in_a_tab(world, tmux, launch):
     pane = tmux.client(world.session("Detached"))
     pick(launch(), ENTER)
