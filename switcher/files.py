@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -82,6 +82,13 @@ def locked(path: Path, *, wait: bool = True, shared: bool = False) -> Iterator[i
         yield descriptor
     finally:
         os.close(descriptor)
+
+
+def is_locked(path: Path) -> bool:
+    # Shared, so that two processes that ask at once do not take each other for the holder.
+    with suppress(BlockingIOError), locked(path, wait=False, shared=True):
+        return False
+    return True
 
 
 def tilde(path: str | Path) -> str:

@@ -25,6 +25,9 @@ class Status(StrEnum):
     UNKNOWN = "unknown"
 
 
+NEEDY = (Status.WAITING, Status.DONE)
+
+
 class Turn(StrEnum):
     """Where the transcript's last record leaves the conversation."""
 
@@ -93,7 +96,7 @@ class Session:
 
     # The rest is not the transcript's to say.
     live: Live | None = None
-    given_title: str = ""
+    marked: bool = False  # It has been given a title, a tag or a pin.
     tags: tuple[str, ...] = ()
     pinned: bool = False
     hidden: bool = False
@@ -114,10 +117,6 @@ class Session:
 
     def is_shown_to(self, caller: Caller) -> bool:
         return self.live is not None and any(map(caller.is_in, (self.live.pane, *self.live.shown_in)))
-
-    @property
-    def marked(self) -> bool:
-        return bool(self.given_title or self.tags or self.pinned)
 
     @property
     def listed_by_default(self) -> bool:

@@ -32,6 +32,10 @@ class Settings:
     def command(self, agent: str) -> list[str]:
         return self.commands.get(agent) or [agent]
 
+    def command_line(self, agent: str, arguments: list[str], *, extra: bool = True) -> list[str]:
+        """`extra` adds the user's own arguments."""
+        return [*self.command(agent), *arguments, *(self.arguments.get(agent, []) if extra else [])]
+
 
 def load_settings() -> Settings:
     path = settings_file()

@@ -55,8 +55,8 @@ local function write(path, text)
   return file ~= nil
 end
 
-local function read_json(path)
-  local ok, value = pcall(wezterm.json_parse, read(path) or '')
+local function parsed(text)
+  local ok, value = pcall(wezterm.json_parse, text or '')
   return ok and type(value) == 'table' and value or nil
 end
 
@@ -72,7 +72,7 @@ local function open_picker(window, pane)
   if wezterm.GLOBAL.switcher_picker == pane:pane_id() then
     return
   end
-  local client = read_json(run_file 'client')
+  local client = parsed(read(run_file 'client'))
   local picker = joined(command, { 'popup' })
   if client and read(client[2]) then -- This one starts no Python.
     picker = joined(client, { '', tostring(pane:pane_id()) })
@@ -132,7 +132,7 @@ local function take_board()
   if text == board_text then
     return
   end
-  board_text, board = text, read_json(own_file 'board') or {}
+  board_text, board = text, parsed(text) or {}
   local windows = wezterm.gui.gui_windows()
   for _, window in ipairs(windows) do
     -- A changed user variable is what makes WezTerm draw the tabs and the status again.

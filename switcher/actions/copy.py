@@ -15,10 +15,10 @@ from switcher.text import without_controls
 def resume_command(session: Session) -> str:
     if session.kept:  # Only Switcher can put its transcript back.
         return shlex.join(["switcher", "open", session.id])
-    agent, settings = AGENTS[session.profile.agent], load_settings()
+    agent = AGENTS[session.profile.agent]
     launch = agent.resume(session, fork=False)
     variables = [f"{name}={shlex.quote(value)}" for name, value in launch.environment.items() if value]
-    words = [*settings.command(agent.name), *launch.arguments, *settings.arguments.get(agent.name, [])]
+    words = load_settings().command_line(agent.name, launch.arguments)
     command = " ".join([*variables, shlex.join(words)])
     return f"{shlex.join(['cd', session.cwd])} && {command}" if session.cwd else command
 

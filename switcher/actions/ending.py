@@ -1,6 +1,5 @@
 """Stopping a live session, and moving a finished one to the trash."""
 
-import os
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -8,11 +7,10 @@ from pathlib import Path
 import psutil
 
 from switcher.actions.launch import environment_with
-from switcher.actions.starts import starting_in
+from switcher.actions.starts import starting_in, starting_lock
 from switcher.agents import AGENTS
 from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
-from switcher.files import locked, run_dir
 from switcher.live import record
 from switcher.live.binding import row_id
 from switcher.notes.keeping import kept_sessions
@@ -50,7 +48,7 @@ def trash(session: Session, catalog: Catalog) -> None:
     """Its note stays, so a session that is taken out of the trash has its tags again."""
     from send2trash import send2trash
 
-    with locked(run_dir() / "go.lock"), keeping_lock():
+    with starting_lock(), keeping_lock():
         if starting_in(session.id) or any(row_id(one) == session.id for one in catalog.discover().running):
             raise SwitcherError("This session is running. Stop it first.")
         kept, path = kept_sessions().get(session.id), Path(session.path or "")
@@ -70,4 +68,4 @@ def trash(session: Session, catalog: Catalog) -> None:
                 kept.free(trashed=was_whole)
         except OSError as error:
             cause = error.strerror or error
-            raise SwitcherError(f"Cannot move it to the trash ({cause}); see {os.fspath(path)}") from None
+            raise SwitcherError(f"Cannot move it to the trash ({cause}); see {path}") from None

@@ -6,13 +6,13 @@ from dataclasses import replace
 from switcher.actions import questions
 from switcher.actions.launch import window_for
 from switcher.actions.requests import Outcome, Program, Question, Request
-from switcher.actions.starts import is_overdue, record_start, start_file, starting_in
+from switcher.actions.starts import is_overdue, record_start, start_file, starting_in, starting_lock
 from switcher.actions.trail import record_left
 from switcher.agents import AGENTS
 from switcher.agents.protocol import Launch
 from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
-from switcher.files import locked, run_dir, settings_file, tilde
+from switcher.files import settings_file, tilde
 from switcher.live.binding import candidates, live_sessions, row_id
 from switcher.live.processes import Processes
 from switcher.multiplexers import Caller, Pane
@@ -25,7 +25,7 @@ from switcher.settings import load_settings
 
 def go(request: Request, caller: Caller, catalog: Catalog) -> Outcome:
     """Take the caller to a session. It looks at the machine afresh, as the row may be a moment old."""
-    with locked(run_dir() / "go.lock"):
+    with starting_lock():
         trip = _Trip(request, caller, catalog)
         outcome = trip.make()
         origin = next((row for row in trip.live.values() if row.is_shown_to(caller)), None)
@@ -141,12 +141,11 @@ class _Trip:
         return _start(program, self.caller, split=request.split, holding=None if request.fork else session.id)
 
     def _client(self, launch: Launch, folder: str, *, extra: bool = True) -> Program:
-        agent, settings = self.session.profile.agent, load_settings()
-        command = settings.command(agent)
+        agent = self.session.profile.agent
+        command = load_settings().command_line(agent, launch.arguments, extra=extra)
         advice = f"install it, or set `command` under [{agent}] in {tilde(settings_file())}"
-        arguments = [*launch.arguments, *(settings.arguments.get(agent, []) if extra else [])]
         missing = f"{command[0]} was not found; {advice}"
-        return Program(self._name, folder, [*command, *arguments], launch.environment, missing)
+        return Program(self._name, folder, command, launch.environment, missing)
 
     @property
     def _name(self) -> str:

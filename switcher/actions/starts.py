@@ -4,15 +4,20 @@ Between opening a window and its client showing up as a process, nothing else sa
 """
 
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import psutil
 
-from switcher.files import replace_file, run_dir
+from switcher.files import locked, replace_file, run_dir
 from switcher.multiplexers.shell import SECONDS_TO_START
 
 _USUAL_SECONDS = 10
+
+
+def starting_lock() -> AbstractContextManager[int]:
+    """Held from finding that a session is not running until acting on that."""
+    return locked(run_dir() / "go.lock")
 
 
 def start_file(session_id: str) -> Path:

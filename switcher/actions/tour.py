@@ -11,9 +11,7 @@ from switcher.actions.requests import Request
 from switcher.catalog.catalog import Catalog
 from switcher.files import locked, replace_file, run_dir
 from switcher.multiplexers import Caller
-from switcher.session import Session, Status
-
-_NEEDY = (Status.WAITING, Status.DONE)
+from switcher.session import NEEDY, Session, Status
 
 
 @dataclass
@@ -33,7 +31,7 @@ def go_to_next(catalog: Catalog, caller: Caller) -> str | None:
     """Returns what to tell the person, if it went nowhere."""
     path = run_dir() / "tour.json"
     with locked(run_dir() / "tour.lock"):  # Before looking, so that a second key press sees the first's jump.
-        needy = [session for session in catalog.quick().live if session.status in _NEEDY]
+        needy = [session for session in catalog.quick().live if session.status in NEEDY]
         needy.sort(key=lambda session: (session.status is Status.DONE, session.live and session.live.since))
         layers = catalog.layers
         caller = layers.innermost(caller)

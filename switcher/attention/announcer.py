@@ -11,7 +11,7 @@ from switcher.attention.janitor import Janitor
 from switcher.errors import SwitcherError
 from switcher.live.layers import Layers
 from switcher.multiplexers import Board, Multiplexer
-from switcher.session import Session, Status
+from switcher.session import NEEDY, Session, Status
 from switcher.settings import Settings, load_settings
 from switcher.text import clip
 
@@ -38,7 +38,7 @@ class Announcer:
         needy = {
             (session.id, session.live.status, session.live.since): session
             for session in live
-            if session.live and session.live.status in (Status.WAITING, Status.DONE)
+            if session.live and session.live.status in NEEDY
         }
         # What was so before this process started is not news.
         news = [needy[event] for event in needy if self._events is not None and event not in self._events]

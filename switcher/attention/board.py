@@ -26,4 +26,5 @@ def boards(live: Sequence[Session], layers: Layers, *, with_glyphs: bool) -> dic
             frames = [outer for viewer, outer in layers.frames(pane) if pane.id in viewer.reach]
             for one in pane, *frames:
                 glyphs[one.host].setdefault(one.window, GLYPHS[status])
-    return {host: Board(shown, summary(live)) for host, shown in glyphs.items()}
+    segment = summary(live)
+    return {host: Board(shown, segment) for host, shown in glyphs.items()}

@@ -97,6 +97,11 @@ class Listing:
                 return
             yield session, passes, shown
 
+    def latest(self, session: Session) -> Session:
+        """The session as this listing has it, or as given if it is not listed."""
+        document = self.by_id.get(session.id)
+        return document.session if document else session
+
     def find(self, prefix: str) -> Session:
         sessions = [document.session for document in self.documents]
         found = [session for session in sessions if session.id == prefix] or [

@@ -1,6 +1,6 @@
 """The multiplexers at one moment, and which of them is shown inside which."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from switcher.multiplexers import Caller, Multiplexer, Pane, View, Viewer
 
@@ -23,7 +23,7 @@ class Layers:
 
     def innermost(self, caller: Caller) -> Caller:
         """Where the caller is by now: its client may have moved, or its pane hold another multiplexer."""
-        for viewer in self.views.get(caller.host, View()).viewers if caller.host else ():
+        for viewer in self._viewers_of(caller):
             if viewer.client and viewer.client == caller.client and viewer.pane:
                 caller = Caller(caller.host, viewer.pane, viewer.client)
         pane = self.find(caller.host.address, caller.pane) if caller.host else None
@@ -71,11 +71,13 @@ class Layers:
                     return [(pane, Caller(pane.host, viewer.pane, viewer.client)), (outer, one)]
         return []
 
+    def _viewers_of(self, caller: Caller) -> Sequence[Viewer]:
+        return self.views.get(caller.host, View()).viewers if caller.host else ()
+
     def _outer_callers(self, caller: Caller) -> list[Caller]:
-        viewers = self.views.get(caller.host, View()).viewers if caller.host else []
         own = (
             one
-            for one in viewers
+            for one in self._viewers_of(caller)
             if (one.client == caller.client if caller.client else caller.pane in one.reach)
         )
         outer = self.by_tty.get(next((viewer.tty or "" for viewer in own), ""))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import orjson
 
-from switcher.files import locked, replace_file, resident_lock, run_dir
+from switcher.files import is_locked, replace_file, resident_lock, run_dir
 from switcher.multiplexers import Pane
 from switcher.session import Session, Status
 
@@ -18,12 +18,6 @@ class _Seen:
     status: str
     prompts: int | None  # None until its transcript has been read.
     since: float
-
-
-def _is_watched() -> bool:
-    with suppress(BlockingIOError), locked(resident_lock(), wait=False, shared=True):
-        return False
-    return True
 
 
 class Turns:
@@ -59,7 +53,7 @@ class Turns:
 
     def _load(self) -> dict[str, _Seen]:
         with suppress(OSError, ValueError, TypeError, AttributeError):
-            if _is_watched():
+            if is_locked(resident_lock()):
                 saved = orjson.loads((run_dir() / "turns.json").read_bytes())
                 seen = {session_id: _Seen(**fields) for session_id, fields in saved.items()}
                 # A watcher that has just started does not know what the person saw before.

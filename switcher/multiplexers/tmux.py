@@ -106,9 +106,9 @@ class Tmux:
             return View(silent=self._status() == psutil.STATUS_STOPPED)
         # Grouped sessions and linked windows repeat a pane.
         panes = {pane.id: pane for row in reversed(rows) if (pane := self._pane(row))}
-        viewers = []
+        viewers, places = [], _places(rows)
         for _, _, name, session, shown, tty, pid, away in _clients(rows):
-            reach = frozenset(row[1] for row in _places(rows) if row[2] == session)
+            reach = frozenset(row[1] for row in places if row[2] == session)
             viewers.append(Viewer(name, None if away else shown, tty, int(pid), reach))
         return View(list(panes.values()), viewers)
 

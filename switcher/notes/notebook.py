@@ -104,7 +104,7 @@ class Notebook:
         return replace(
             session,
             title=note.title or session.title,
-            given_title=note.title,
+            marked=note.marked,
             tags=note.tags,
             pinned=note.pinned,
             hidden=note.hidden,

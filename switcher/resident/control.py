@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from switcher.agents import AGENTS
-from switcher.files import locked, resident_lock, run_dir
+from switcher.files import is_locked, resident_lock, run_dir
 from switcher.multiplexers import HOST_VARIABLES
 from switcher.program import start_detached
 
@@ -34,12 +34,10 @@ def code_stamp() -> str:
 
 def running() -> tuple[int, str] | None:
     """The resident process's pid and code stamp."""
-    try:
-        with locked(resident_lock(), wait=False, shared=True):
-            return None
-    except BlockingIOError:
-        pid, _, stamp = os.fsdecode(resident_lock().read_bytes()).partition("\n")
-        return (int(pid), stamp) if pid.isdecimal() else None
+    if not is_locked(resident_lock()):
+        return None
+    pid, _, stamp = os.fsdecode(resident_lock().read_bytes()).partition("\n")
+    return (int(pid), stamp) if pid.isdecimal() else None
 
 
 def is_current() -> bool:

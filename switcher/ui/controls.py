@@ -75,8 +75,7 @@ class Controls:
             raise SwitcherError("To switch in place, open this popup with /switcher in Claude Code.")
         self._watcher.look()
         self._host.take_listing()
-        current = picker.listing.by_id.get(session.id)
-        if obstacle := in_place.obstacle(current.session if current else session, picker.here):
+        if obstacle := in_place.obstacle(picker.listing.latest(session), picker.here):
             raise SwitcherError(obstacle)
         make_resumable(session)
         in_place.answer(picker.asker, session)
@@ -114,9 +113,8 @@ class Controls:
         self._host.take_listing()
         if (way_back := before.way_back_from(after)) != Edit():
             self._undoing.append((session, way_back))
-            current = self._picker.listing.by_id.get(session.id)
             self._picker.notice = Notice(
-                f"{verb} {_named(current.session if current else session)} · ctrl+z undoes"
+                f"{verb} {_named(self._picker.listing.latest(session))} · ctrl+z undoes"
             )
 
     def undo(self) -> None:

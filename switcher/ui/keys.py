@@ -17,12 +17,12 @@ from switcher.session import Session
 from switcher.text import printable
 from switcher.ui import form
 from switcher.ui.controls import Controls
+from switcher.ui.pages import DIGITS
 from switcher.ui.reader import Reader
 from switcher.ui.state import Notice, Picker
 
 # Enter that was typed before the terminal went raw arrives as a line feed.
 _ENTER = "c-m c-j"
-_DIGITS = "1234567890"
 
 
 class Target(Protocol):
@@ -153,7 +153,7 @@ class _Keys:
         self._bind(
             _ENTER, choosing, lambda: self._with_row(picker.cursor - picker.page.start, controls.begin_edit)
         )
-        for number, digit in enumerate(_DIGITS):
+        for number, digit in enumerate(DIGITS):
             self._bind(f"escape,{digit}", browsing, partial(self._with_row, number, controls.go))
             self._bind(digit, listing, partial(self._with_row, number, controls.go))
             self._bind(digit, choosing, partial(self._with_row, number, controls.begin_edit))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from switcher.session import Session
 
 ROW_HEIGHT = 2
+DIGITS = "1234567890"  # They number the first rows of a page, and go to them.
 
 
 class Pages:

@@ -49,7 +49,6 @@ class Passages:
 
     def _fetch(self, path: str, _version: float, needles: tuple[bytes, ...], limit: int) -> list[Excerpt]:
         try:
-            found = self._store.repairing(lambda: excerpts(self._store, path, needles, limit))
+            return self._store.repairing(lambda: excerpts(self._store, path, needles, limit))
         except (SwitcherError, OSError):
             return []  # The watcher meets the same fault, and reports it.
-        return found

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.style import Style
 
+WIDEST_TEXT = 120
 _LONGEST_MARKDOWN = 20_000  # Beyond this, styling it would hold up the screen.
 _COLOURS = ("", "ansired", "ansigreen", "ansiyellow", "ansiblue", "ansimagenta", "ansicyan", "")
 
@@ -57,7 +58,7 @@ def ansi_document(session: Session, entries: Iterable[Entry], cells: int, *, col
     title: Line = [(STRONG, describe.summary(session))]
     blank = False
     for line in chain(
-        [title], (line for entry in entries for line in entry_lines(entry, (), min(cells, 120)))
+        [title], (line for entry in entries for line in entry_lines(entry, (), min(cells, WIDEST_TEXT)))
     ):
         if line or not blank:
             yield "".join(sequence(style) + text for style, text in line) + sequence("") + "\n"

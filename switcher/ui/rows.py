@@ -9,13 +9,13 @@ from switcher.index.folding import fold
 from switcher.session import STRIP_CELLS, Session
 from switcher.text import clip, head, printable, width
 from switcher.ui.lines import Line, clipped, highlighted, spread
+from switcher.ui.pages import DIGITS
 from switcher.ui.passages import Passages
 from switcher.ui.state import Picker
 from switcher.ui.style import ACCENT, QUIET, STRONG, TAG, tint
 
 _BARS = str.maketrans("012345678", "·▁▂▃▄▅▆▇█")
 _NARROWEST_WITH_STRIP = 64
-_DIGITS = "1234567890"
 
 
 def draw_rows(picker: Picker, passages: Passages, cells: int, now: float) -> list[Line]:
@@ -27,7 +27,7 @@ def draw_rows(picker: Picker, passages: Passages, cells: int, now: float) -> lis
         bar = (ACCENT, "▌") if selected else ("", " ")
         strip = [*_strip(session), ("", " ")] if cells >= _NARROWEST_WITH_STRIP else []
         indent = 2 + (STRIP_CELLS + 1 if strip else 0)
-        number = (ACCENT if picker.list_mode else QUIET, f"{_DIGITS[position : position + 1]:2}")
+        number = (ACCENT if picker.list_mode else QUIET, f"{DIGITS[position : position + 1]:2}")
         room = cells - 1 - indent
         state = "gone" if session.id in picker.gone else describe.state(session, now)
         title = _title(session, picker.results.needles, selected, room - width(state) - 2)

@@ -8,6 +8,7 @@ from switcher.ui.details import draw_details
 from switcher.ui.lines import Line, clipped, line_width, padded, spread
 from switcher.ui.pages import ROW_HEIGHT
 from switcher.ui.passages import Passages
+from switcher.ui.prose import WIDEST_TEXT
 from switcher.ui.reader import Reader
 from switcher.ui.rows import draw_rows
 from switcher.ui.state import Picker
@@ -15,7 +16,6 @@ from switcher.ui.style import ACCENT, QUIET, STRONG
 
 QUERY_COLUMN, LIST_TOP = 3, 2
 _NARROWEST_SIDE_BY_SIDE, _LOWEST_WITH_DETAILS = 110, 16
-_WIDEST_TEXT = 120
 
 
 class Frame(NamedTuple):
@@ -25,7 +25,7 @@ class Frame(NamedTuple):
 
 
 def reader_size(cells: int, height: int) -> tuple[int, int]:
-    return max(8, min(cells - 3, _WIDEST_TEXT)), max(1, height - 3)
+    return max(8, min(cells - 3, WIDEST_TEXT)), max(1, height - 3)
 
 
 def draw(picker: Picker, passages: Passages, cells: int, height: int, now: float) -> Frame:

@@ -136,7 +136,7 @@ class Picker:
 
     @property
     def here(self) -> Session | None:
-        return next((one.session for one in self.listing.documents if self.is_here(one.session)), None)
+        return next((session for session in self.listing.live if self.is_here(session)), None)
 
     def is_here(self, session: Session) -> bool:
         return session.is_shown_to(self.caller)

@@ -2,10 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
-import orjson
-
+from switcher.agents.claude.client_settings import read_settings, settings_file
 from switcher.agents.protocol import Source
 from switcher.files import tilde
 from switcher.text import counted
@@ -14,10 +12,9 @@ _DEFAULT_DAYS, _NOTICE_DAYS = 30, 7
 
 
 def expiry_warning(folder: str, sources: Sequence[Source]) -> str | None:
-    settings = Path(folder, "settings.json")
     try:
-        days = int(orjson.loads(settings.read_text(encoding="utf-8-sig"))["cleanupPeriodDays"])
-    except (OSError, ValueError, KeyError, TypeError):
+        days = int(read_settings(folder)["cleanupPeriodDays"])
+    except (ValueError, KeyError, TypeError):
         days = _DEFAULT_DAYS
     deadline = time.time() - (days - _NOTICE_DAYS) * 86400
     if not (expiring := sum(source.modified < deadline for source in sources)):
@@ -25,5 +22,5 @@ def expiry_warning(folder: str, sources: Sequence[Source]) -> str | None:
     return (
         f"Claude Code keeps sessions for {counted(days, 'day')} and will delete {expiring:,} unmarked "
         f'within a week; tag, title or pin those that you want, or set "cleanupPeriodDays": 3650 '
-        f"in {tilde(settings)}"
+        f"in {tilde(settings_file(folder))}"
     )

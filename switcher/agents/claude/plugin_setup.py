@@ -8,6 +8,7 @@ from pathlib import Path
 
 import orjson
 
+from switcher.agents.claude.client_settings import read_settings
 from switcher.errors import SwitcherError
 from switcher.files import replace_file, tilde
 from switcher.program import COMMAND
@@ -43,9 +44,8 @@ def is_current(folder: Path) -> bool:
 
 def is_from_marketplace(profile: Profile) -> bool:
     try:
-        settings = orjson.loads(Path(profile.folder, "settings.json").read_text(encoding="utf-8-sig"))
-        return bool(settings["enabledPlugins"]["switcher@switcher"])
-    except (OSError, ValueError, KeyError, TypeError):
+        return bool(read_settings(profile.folder)["enabledPlugins"]["switcher@switcher"])
+    except (KeyError, TypeError):
         return False
 
 
