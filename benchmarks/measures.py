@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.clients import Clients
+from benchmarks.memory import peak_bytes
 from benchmarks.popups import PopupTimer, popup_timer
 
 SWITCHER, PEER = (str(Path(sys.executable).with_name(name)) for name in ("switcher", "fr"))
@@ -23,11 +24,6 @@ GREP = "grep"
 _ROWS_ON_SCREEN = 50
 _LIVE_SESSIONS, _IDLE_SECONDS, _WARM_UP_EVENTS, _EVENTS = 20, 62, 1000, 10_000
 _STATUSES = ("busy", "idle", "waiting")
-# From a small process of its own, because a child starts with its parent's peak.
-_PEAK_MEMORY = (
-    "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
-)
-_RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
 _CHECKED_FIELDS = ("id", "title", "cwd", "branch", "prompts", "files", "last_active")
 
 Samples = defaultdict[tuple[str, str], list[float]]  # By measure and program, in ms, MB or percent.
@@ -69,10 +65,8 @@ class Bench:
     def indexing(self) -> None:
         commands = {SWITCHER: ["index", "--rebuild"], PEER: ["--rebuild", "--list", "--limit", "1"]}
         for program, arguments in commands.items():  # This run also fills the page cache.
-            peak = int(
-                self._run(sys.executable, "-S", "-c", _PEAK_MEMORY, program, *arguments)[1].split()[-1]
-            )
-            self.samples["memory while indexing", program].append(peak * _RUSAGE_UNIT / 1e6)
+            peak = peak_bytes([program, *arguments], lambda command: self._run(*command)[1])
+            self.samples["memory while indexing", program].append(peak / 1e6)
         for _ in range(min(self.runs, 7)):
             for program, arguments in commands.items():
                 self._record("cold index", program, self._run(program, *arguments)[0])

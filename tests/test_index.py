@@ -2,12 +2,11 @@ import json
 import os
 import random
 import sqlite3
-import subprocess
-import sys
 import time
 
 import pytest
 
+from benchmarks.memory import peak_bytes
 from benchmarks.stores import make_store
 from switcher.agents import AGENTS, profiles_for
 from switcher.agents.claude import reading
@@ -245,11 +244,7 @@ def write_large(transcript, megabytes, kind):
 @pytest.mark.parametrize("kind", ["output", "conversation"])
 def test_a_large_transcript_is_read_whole_in_bounded_memory(world, kind):
     write_large(world.session("large"), 150, kind)
-    peak = (
-        "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
-    )
-    output = subprocess.check_output([sys.executable, "-c", peak, SWITCHER, "index"], text=True)
-    assert int(output.split()[-1]) * (1 if sys.platform == "darwin" else 1024) < 120e6
+    assert peak_bytes([SWITCHER, "index"]) < 120e6
     assert [row["prompts"] for row in world.rows()] == [2]
 
 

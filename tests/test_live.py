@@ -1,5 +1,4 @@
 import json
-import subprocess
 import sys
 import time
 
@@ -192,10 +191,7 @@ def test_a_client_of_another_profile_in_a_pane_is_identified(world, tmux):
 
 
 def test_a_live_row_has_its_folders_current_branch(world, tmux):
-    git = ["git", "-c", "user.name=n", "-c", "user.email=n@example.com", "-C", world.home / "repo"]
-    (world.home / "repo").mkdir()
-    for arguments in "init", "commit --allow-empty -m start", "worktree add -b side ../tree":
-        subprocess.run([*git, *arguments.split()], check=True, capture_output=True)
+    world.repository("repo", worktree="tree", branch="side")
     session = world.session("task", project="tree", branch="recorded")
     assert tmux.rows()[session.id]["branch"] == "recorded"
     tmux.client(session)

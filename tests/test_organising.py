@@ -157,10 +157,7 @@ def test_a_session_that_only_switcher_has_can_be_trashed(world, start):
 
 
 def test_a_repository_and_its_worktrees_are_one_project(world, tmux, start):
-    git = ["git", "-c", "user.name=n", "-c", "user.email=n@example.com", "-C", world.home / "repo"]
-    (world.home / "repo").mkdir()
-    for arguments in "init", "commit --allow-empty -m start", "worktree add ../tree":
-        subprocess.run([*git, *arguments.split()], check=True, capture_output=True)
+    world.repository("repo", worktree="tree", branch="tree")
     for hours, project in enumerate(["repo", "repo-2", "tree", "repo/sub"], 1):
         world.session(f"In {project}.", project=project, hours_ago=hours)
     assert len(world.rows("--here", cwd=world.home / "tree")) == 3

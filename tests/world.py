@@ -87,6 +87,12 @@ class World:
         path = self.home / ".config/switcher/config.toml"
         return path.read_text() if path.exists() else ""
 
+    def repository(self, name, worktree, branch):
+        git = ["git", "-c", "user.name=n", "-c", "user.email=n@example.com", "-C", self.home / name]
+        (self.home / name).mkdir()
+        for arguments in "init", "commit --allow-empty -m start", f"worktree add -b {branch} ../{worktree}":
+            subprocess.run([*git, *arguments.split()], check=True, capture_output=True)
+
     def transcript(self, project="app", config=None, hours_ago=1.0, **options):
         folder = self.home / project
         folder.mkdir(parents=True, exist_ok=True)
