@@ -26,6 +26,7 @@ class Settings:
     notify_waiting: bool = True
     notify_done: bool = False
     notify_desktop: bool = False
+    usage_threshold: float = 90
     commands: dict[str, list[str]] = field(default_factory=dict)
     arguments: dict[str, list[str]] = field(default_factory=dict)
 
@@ -58,14 +59,17 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def _checked(table: dict[str, Any]) -> Settings:
-    _refuse_unknown(table, [*_SWITCHES, "slash_command", *AGENTS], "")
+    _refuse_unknown(table, [*_SWITCHES, "slash_command", "usage_threshold", *AGENTS], "")
     switches = {name: table[name] for name in _SWITCHES if name in table}
     for name, value in switches.items():
         if not isinstance(value, bool):
             raise ValueError(f"{name} must be true or false, without quotes")
     if not _COMMAND_NAME.fullmatch(name := str(table.get("slash_command", "switcher")).removeprefix("/")):
         raise ValueError("slash_command must be up to 60 letters, digits, _ or -")
-    settings = Settings(slash_command=name, **switches)
+    threshold = table.get("usage_threshold", Settings.usage_threshold)
+    if type(threshold) not in (int, float) or not 1 <= threshold <= 100:
+        raise ValueError("usage_threshold must be a number from 1 to 100, without quotes or %")
+    settings = Settings(slash_command=name, usage_threshold=threshold, **switches)
     for agent in AGENTS:
         if not isinstance(section := table.get(agent, {}), dict):
             raise ValueError(f"{agent} must be a section, [{agent}]")

@@ -3,6 +3,7 @@
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
 from switcher import __version__
+from switcher.cli.gate_arguments import add_gate_arguments
 
 
 def parse(words: list[str]) -> Namespace:
@@ -80,6 +81,8 @@ def _parser() -> ArgumentParser:
     following.add_argument("--from-key", action="store_true", help=SUPPRESS)
     command("status", "print how many sessions are waiting, done and working")
     command("restore", "reopen the sessions that were live when tmux or the machine went down")
+
+    add_gate_arguments(command("gate", "stop a new task from landing in an old session"))
 
     index = command("index", "bring the index up to date")
     index.add_argument("--rebuild", action="store_true", help="read everything again")
