@@ -47,6 +47,11 @@ def signs_dir() -> Path:
     return _private(run_dir() / "signs")
 
 
+def signal_change() -> None:
+    """Make the watcher look, after a change to something that it does not watch."""
+    replace_file(signs_dir() / "change", b"")
+
+
 def _private(folder: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if folder.stat().st_mode & 0o077:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 STRIP_CELLS = 16
 UNIDENTIFIED = "pid-"  # Starts the id of the row for a client that names no session.
+# Notes on a status that others act on.
+IN_BACKGROUND, AT_LIMIT = "a background task is running", "has hit a rate limit"
 
 
 class Status(StrEnum):

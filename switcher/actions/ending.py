@@ -8,6 +8,7 @@ import psutil
 
 from switcher.actions.launch import environment_with
 from switcher.actions.starts import starting_in, starting_lock
+from switcher.actions.terminating import ends_within, terminate
 from switcher.agents import AGENTS
 from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
@@ -32,14 +33,8 @@ def stop(session: Session, catalog: Catalog) -> None:
             command = [process.exe(), *launch.arguments]
             subprocess.run(command, env=environment_with(launch.environment), capture_output=True, input=b"")
         else:
-            process.terminate()
-            process.resume()  # A suspended client would not act on it.
-        for _ in range(_SECONDS_TO_END * 20):
-            with suppress(psutil.TimeoutExpired):
-                process.wait(0.05)
-            if process.status() == psutil.STATUS_ZOMBIE:
-                break
-        else:
+            terminate(process)
+        if not ends_within(process, _SECONDS_TO_END):
             raise SwitcherError(f"The client has not ended yet. If it hangs, run: kill -KILL {pid}")
     record.forget([session.id])
 

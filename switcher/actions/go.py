@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from switcher.actions import questions
-from switcher.actions.launch import window_for
+from switcher.actions.launch import not_found, window_for
 from switcher.actions.requests import Outcome, Program, Question, Request
 from switcher.actions.starts import is_overdue, record_start, start_file, starting_in, starting_lock
 from switcher.actions.trail import record_left
@@ -12,7 +12,7 @@ from switcher.agents import AGENTS
 from switcher.agents.protocol import Launch
 from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
-from switcher.files import settings_file, tilde
+from switcher.files import tilde
 from switcher.live.binding import candidates, live_sessions, row_id
 from switcher.live.processes import Processes
 from switcher.multiplexers import Caller, Pane
@@ -143,9 +143,12 @@ class _Trip:
     def _client(self, launch: Launch, folder: str, *, extra: bool = True) -> Program:
         agent = self.session.profile.agent
         command = load_settings().command_line(agent, launch.arguments, extra=extra)
-        advice = f"install it, or set `command` under [{agent}] in {tilde(settings_file())}"
-        missing = f"{command[0]} was not found; {advice}"
-        return Program(self._name, folder, command, launch.environment, missing)
+        missing = not_found(agent, command[0])
+        movable = (*COMMAND, "run", "--profile", self.session.profile.name, "--", *launch.arguments)
+        can_move = (
+            extra and len(profiles := AGENTS[agent].profiles()) > 1 and self.session.profile in profiles
+        )
+        return Program(self._name, folder, command, launch.environment, missing, movable if can_move else ())
 
     @property
     def _name(self) -> str:

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from switcher.actions.requests import Program
 from switcher.errors import SwitcherError
+from switcher.files import settings_file, tilde
 from switcher.multiplexers import Window
 from switcher.text import clip, printable
 
@@ -23,13 +24,23 @@ def window_for(program: Program, afterwards: Sequence[str] = ()) -> Window:
         lines.append(shlex.join(["unset", *unset]))
     folder = shlex.quote(program.folder)
     complain = shlex.join(["printf", r"%s\n", f"switcher: {printable(program.if_missing)}"])
+    command = shlex.join(program.command)
+    if program.movable:  # Only the shell can run an alias or a function.
+        found = shlex.join(["command", "-v", program.command[0]])
+        command = f"case $({found}) in /*) {shlex.join(program.movable)} ;; *) {command} ;; esac"
     lines += [
-        f"[ . -ef {folder} ] || {{ cd {folder} && {_PROMPT_HOOKS}; }} && {shlex.join(program.command)}",
+        f"[ . -ef {folder} ] || {{ cd {folder} && {_PROMPT_HOOKS}; }} && {command}",
         f"[ $? != 127 ] || {complain}",
     ]
     if afterwards:
         lines.append(shlex.join(["command", *afterwards]))
     return Window(clip(printable(program.name), _NAME_CELLS), program.folder, "\n".join(lines), unset)
+
+
+def not_found(agent: str, program: str) -> str:
+    return (
+        f"{program} was not found; install it, or set `command` under [{agent}] in {tilde(settings_file())}"
+    )
 
 
 def environment_with(changes: Mapping[str, str | None]) -> dict[str, str]:
@@ -39,7 +50,8 @@ def environment_with(changes: Mapping[str, str | None]) -> dict[str, str]:
 def become(program: Program) -> NoReturn:
     os.chdir(program.folder)
     environment = environment_with({**program.environment, "PWD": program.folder})
+    command = list(program.movable or program.command)
     try:
-        os.execvpe(program.command[0], program.command, environment)
+        os.execvpe(command[0], command, environment)
     except FileNotFoundError:
         raise SwitcherError(program.if_missing) from None

@@ -40,6 +40,7 @@ class Program:
     command: list[str]
     environment: dict[str, str | None]
     if_missing: str = ""
+    movable: tuple[str, ...] = ()  # The same client, started so that it can change its profile.
 
 
 Outcome = Question | Program | None

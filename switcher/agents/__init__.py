@@ -11,9 +11,15 @@ AGENTS: dict[str, Agent] = {agent.name: agent for agent in [ClaudeCode()]}
 
 
 def profiles_for(environment: Mapping[str, str]) -> list[Profile]:
-    """The caller's own, then the defaults: where profiles share their transcripts, the first resumes them."""
-    agents = AGENTS.values()
-    return [*(agent.profile(environment) for agent in agents), *(agent.profile({}) for agent in agents)]
+    """The caller's own first: it resumes the shared transcripts that no profile is known to have run."""
+    own = [agent.profile(environment) for agent in AGENTS.values()]
+    return list(dict.fromkeys([*own, *(one for agent in AGENTS.values() for one in agent.profiles())]))
+
+
+def as_named_now(profile: Profile) -> Profile:
+    agent = AGENTS[profile.agent]
+    named = (one for one in agent.profiles() if one.folder == profile.folder)
+    return next(named, None) or agent.profile({agent.profile_variable: profile.folder})
 
 
 def real_transcript_folder(profile: Profile) -> str:

@@ -85,6 +85,12 @@ class Agent(Protocol):
     def profile(self, environment: Mapping[str, str]) -> Profile:
         """The profile that a client with this environment uses."""
 
+    def profiles(self) -> list[Profile]:
+        """Those that every caller sees, in the user's order."""
+
+    def last_prompts(self, profile: Profile) -> Mapping[str, float]:
+        """When each session was last prompted under this profile, if its profiles can share transcripts."""
+
     def transcript_folder(self, profile: Profile) -> str: ...
 
     def sources(self, profile: Profile, on_error: Callable[[OSError], None]) -> Iterator[Source]: ...

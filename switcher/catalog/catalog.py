@@ -4,9 +4,12 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 
-from switcher.agents import profiles_for
+from switcher.accounts import load_accounts
+from switcher.agents import as_named_now, profiles_for, real_transcript_folder
+from switcher.catalog.last_run import last_runs, record_run
 from switcher.catalog.listing import Listing, in_default_order
 from switcher.catalog.shelf import Shelf
+from switcher.errors import SwitcherError
 from switcher.files import cache_dir, locked
 from switcher.index.refresh import Progress, Survey, read_into, refresh, survey
 from switcher.index.search import Document
@@ -38,6 +41,7 @@ class Catalog:
         self.layers, self.turns = Layers(), Turns()
         self._progress: tuple[int, int] | None = None
         self._next_indexer = 0.0
+        self._problem: str | None = None
         self.include(environment)
 
     def include(self, environment: Mapping[str, str]) -> None:
@@ -71,12 +75,17 @@ class Catalog:
         return self.listing()
 
     def _look(self) -> Survey:
+        self._problem = None
+        try:
+            load_accounts()
+        except SwitcherError as error:
+            self._problem = str(error)
+        # The user may have added or renamed a profile.
+        self.profiles = tuple(dict.fromkeys([*map(as_named_now, self.profiles), *profiles_for({})]))
         discovery = self.discover()
         self.running, self.layers = discovery.running, discovery.layers
-        if learned := [
-            one for one in [*discovery.profiles, *interrupted_profiles()] if one not in self.profiles
-        ]:
-            self.profiles += tuple(dict.fromkeys(learned))
+        learned = [*discovery.profiles, *map(as_named_now, interrupted_profiles())]
+        self.profiles = tuple(dict.fromkeys([*self.profiles, *learned]))
         return survey(self.profiles, kept_sources())
 
     def _catch_up(self, found: Survey) -> None:
@@ -111,10 +120,16 @@ class Catalog:
         with suppress(OSError):  # A full disk must not take the list away.
             self.record.update(self.running, self.sessions)
         documents, live = dict(self.shelf.by_id), live_sessions(self.running, self.sessions)
+        ran_in = self._last_runs()
+        documents |= {
+            one.session.id: one
+            for one in self.shelf.twins
+            if ran_in.get(one.session.id) == one.session.profile
+        }
         live = self.turns.mark_done(live, self.layers.is_viewed, indexed=self._progress is None)
         for session_id in live.keys() | (self.notebook.annotated_ids & documents.keys()):
             indexed = documents.get(session_id)
-            session = live.get(session_id) or self.sessions[session_id]
+            session = live.get(session_id) or documents[session_id].session
             body = indexed.body if indexed else b""
             documents[session_id] = Document.of(self.notebook.annotate(session), body, session.title)
         interrupted = [documents[key].session for key in self.record.interrupted if key in documents]
@@ -122,8 +137,20 @@ class Catalog:
             in_default_order(documents.values()),
             sorted(self.profiles),
             self._progress,
-            self.notebook.problem,
+            self.notebook.problem or self._problem,
             interrupted,
             list(dict.fromkeys(one.profile for one in self.running if one.pane)),
+            ran_in,
             self.shelf.vocabulary,
-        )
+        ).seen_by(self.profiles)
+
+    def _last_runs(self) -> dict[str, Profile]:
+        if len({*map(real_transcript_folder, self.profiles)}) == len(self.profiles) and not self.shelf.twins:
+            return {}
+        ran_in = last_runs(self.profiles)
+        holders = {one.client.session_id: one.profile for one in self.running if one.registered}
+        for session_id, profile in holders.items():
+            if session_id and ran_in.get(session_id) != profile:
+                record_run(profile, session_id)
+                ran_in[session_id] = profile
+        return ran_in

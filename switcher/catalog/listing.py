@@ -1,7 +1,7 @@
 """The list at one moment. It never changes, so one thread can draw it while another makes the next."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,6 +14,7 @@ from switcher.index.query import parse
 from switcher.index.search import Document, Results, search
 from switcher.index.spelling import Vocabulary
 from switcher.session import Profile, Session, Status
+from switcher.text import printable
 
 _GROUPS: dict[Status | None, int] = {Status.WAITING: 0, Status.DONE: 1}
 
@@ -26,19 +27,25 @@ class Listing:
     problem: str | None = None
     interrupted: Sequence[Session] = ()  # They were live when their multiplexer or the machine went down.
     pane_profiles: Sequence[Profile] = ()  # Those of the clients in panes, which every caller sees.
+    ran_in: Mapping[str, Profile] = field(default_factory=dict)  # Known only where transcripts are shared.
     vocabulary: Callable[[], Vocabulary] = field(default=Vocabulary, compare=False)
 
     def seen_by(self, own: Sequence[Profile]) -> "Listing":
         """As a caller with these profiles would have found it: one catalog serves many callers."""
         profiles = list(dict.fromkeys([*own, *self.pane_profiles]))
-        first = {real_transcript_folder(profile): profile for profile in reversed(profiles)}
-        owners = {profile: first.get(real_transcript_folder(profile)) for profile in self.profiles}
+        real = {profile: real_transcript_folder(profile) for profile in {*profiles, *self.profiles}}
+        first = {real[profile]: profile for profile in reversed(profiles)}
+        owners = {profile: first.get(real[profile]) for profile in self.profiles}
         if set(profiles) == set(owners) and len(first) == len(profiles):
             return self
         documents = []
         for document in self.documents:
             session = document.session
-            owner = session.profile if session.live or session.kept else owners.get(session.profile)
+            owner, last = owners.get(session.profile), self.ran_in.get(session.id)
+            if session.live or session.kept:
+                owner = session.profile
+            elif owner and last in profiles and real[last] == real[owner]:
+                owner = last
             if owner == session.profile:
                 documents.append(document)
             elif owner:
@@ -69,6 +76,16 @@ class Listing:
     @cached_property
     def waiting(self) -> int:
         return sum(session.status is Status.WAITING for session in self.live)
+
+    @cached_property
+    def _agents(self) -> set[str]:
+        return {document.session.profile.agent for document in self.documents}
+
+    def origin(self, session: Session) -> str:
+        """Its agent and its profile, each only where there is more than one."""
+        agent, name, _ = session.profile
+        several = sum(profile.agent == agent for profile in self.profiles) > 1
+        return printable(" · ".join([agent] * (len(self._agents) > 1) + [name] * several))
 
     def search(
         self, query: str, *, everything: bool = False, within: Callable[[Session], bool] | None = None

@@ -13,6 +13,7 @@ class Shelf:
     def __init__(self, *, with_text: bool) -> None:
         self.by_id: dict[str, Document] = {}
         self.sessions: dict[str, Session] = {}
+        self.twins: list[Document] = []  # Copies that are as recent as the one that is listed.
         self._with_text = with_text
         self._by_path: dict[str, tuple[object, Document | None]] = {}
         self._vocabulary = Vocabulary()
@@ -37,6 +38,12 @@ class Shelf:
             documents.sort(key=lambda document: (not document.session.empty, document.session.last_active))
             self.by_id = {document.session.id: document for document in documents}
             self.sessions = {key: document.session for key, document in self.by_id.items()}
+            self.twins = [
+                one
+                for one in documents
+                if (listed := self.sessions[one.session.id]) is not one.session
+                and (listed.last_active, listed.empty) == (one.session.last_active, one.session.empty)
+            ]
 
     def learn_some(self) -> bool:
         """Add one session's words to the vocabulary, if any are left."""

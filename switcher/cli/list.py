@@ -10,6 +10,7 @@ import orjson
 
 from switcher import describe
 from switcher.catalog.catalog import Catalog
+from switcher.catalog.listing import Listing
 from switcher.catalog.projects import Projects
 from switcher.cli.progress import progress_bar
 from switcher.errors import SwitcherError
@@ -52,7 +53,7 @@ def run(arguments: Namespace) -> None:
             "Nothing matches." + ("" if arguments.all else " --all adds hidden, empty and scripted sessions.")
         )
     else:
-        print(_table(sessions), end="")
+        print(_table(sessions, listing), end="")
         if len(sessions) < len(results.sessions):
             _remark(f"{len(sessions):,} of {len(results.sessions):,}; --limit shows more.")
 
@@ -90,16 +91,22 @@ def _item(session: Session, caller: Caller, *, near: bool) -> dict[str, object]:
     return {k: v.encode(errors="replace").decode() if isinstance(v, str) else v for k, v in item.items()}
 
 
-def _table(sessions: list[Session]) -> str:
+def _table(sessions: list[Session], listing: Listing) -> str:
     now = time.time()
     places = [clip(describe.on_branch(session.project, session), _WIDEST_PLACE) for session in sessions]
-    place_cells = max(map(width, places), default=0)
-    lines = []
-    for session, place in zip(sessions, places, strict=True):
-        short_id = session.id if session.id.startswith(UNIDENTIFIED) else session.id[:8]
-        padding = " " * (place_cells - width(place))
-        state = describe.state(session, now)
-        lines.append(f"{short_id:8}  {state:9}  {place}{padding}  {describe.with_marks(session)}")
+    columns = [
+        [f"{one.id if one.id.startswith(UNIDENTIFIED) else one.id[:8]:8}" for one in sessions],
+        [f"{describe.state(one, now):9}" for one in sessions],
+        _aligned([listing.origin(one) for one in sessions]),
+        _aligned(places),
+        [describe.with_marks(one) for one in sessions],
+    ]
+    lines = ["  ".join(filter(None, cells)) for cells in zip(*columns, strict=True)]
     if sys.stdout.isatty():
         lines = [clip(line, shutil.get_terminal_size().columns) for line in lines]
     return "".join(f"{line}\n" for line in lines)
+
+
+def _aligned(texts: list[str]) -> list[str]:
+    cells = max(map(width, texts), default=0)
+    return [text + " " * (cells - width(text)) for text in texts]

@@ -16,6 +16,7 @@ import orjson
 
 from switcher.agents import AGENTS
 from switcher.agents.protocol import Source
+from switcher.copies import duplicate
 from switcher.errors import SwitcherError
 from switcher.files import data_dir, replace_file, tilde
 from switcher.session import Profile, Session
@@ -74,7 +75,7 @@ class Kept:
             )
         for copy, original in self._pairs(self.copy, self.original):
             if not original.exists():
-                _duplicate(copy, original)
+                duplicate(copy, original)
         os.utime(self.original)  # Or the agent's next clean-up takes it again.
 
     def free(self, *, trashed: bool = False) -> None:
@@ -113,7 +114,7 @@ def keep(session: Session, earlier: Kept | None) -> Kept:
         folder.mkdir(mode=0o700, exist_ok=True)
     moving = earlier and earlier.copy != kept.copy and earlier.copy.exists() and not kept.copy.exists()
     if earlier and moving:
-        _duplicate(earlier.copy, kept.copy)
+        duplicate(earlier.copy, kept.copy)
     agent, name, config = session.profile
     origin = {"agent": agent, "profile": name, "folder": config, "path": session.path}
     replace_file(kept.folder / "origin.json", orjson.dumps(origin), durable=True)
@@ -125,7 +126,7 @@ def keep(session: Session, earlier: Kept | None) -> Kept:
 
 def _follow(original: Path, copy: Path) -> None:
     if not copy.exists():
-        _duplicate(original, copy)
+        duplicate(original, copy)
         return
     ours, theirs = copy.stat(), original.stat()
     if os.path.samestat(ours, theirs) or (ours.st_size, ours.st_mtime_ns) == (
@@ -135,9 +136,9 @@ def _follow(original: Path, copy: Path) -> None:
         return
     if not _continues(original, copy, ours.st_size):
         copy.rename(copy.with_name(f"{copy.name}.until-{time.time_ns()}"))
-        _duplicate(original, copy)
+        duplicate(original, copy)
     elif ours.st_dev == theirs.st_dev or ours.st_nlink > 1:
-        _duplicate(original, draft := copy.with_name(f".{copy.name}.{time.time_ns()}"))
+        duplicate(original, draft := copy.with_name(f".{copy.name}.{time.time_ns()}"))
         draft.replace(copy)
     else:
         with original.open("rb") as source, copy.open("ab") as target:
@@ -153,21 +154,3 @@ def _continues(original: Path, copy: Path, size: int) -> bool:
             os.pread(one.fileno(), size - start, at) == os.pread(other.fileno(), size - start, at)
             for at in (0, start)
         )
-
-
-def _duplicate(source: Path, target: Path) -> None:
-    """Never over an existing file, and never leaving a part of one."""
-    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        os.link(source.resolve(), target)
-    except FileExistsError:
-        raise
-    except OSError:  # Another file system, or one with no links.
-        draft = target.with_name(f".{target.name}.part")
-        try:
-            shutil.copy2(source, draft)
-            if os.path.lexists(target):
-                raise FileExistsError(f"{target} exists") from None
-            draft.rename(target)
-        finally:
-            draft.unlink(missing_ok=True)

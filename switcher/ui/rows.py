@@ -6,7 +6,7 @@ from itertools import groupby
 from switcher import describe
 from switcher.files import tilde
 from switcher.index.folding import fold
-from switcher.session import STRIP_CELLS, Session
+from switcher.session import IN_BACKGROUND, STRIP_CELLS, Session
 from switcher.text import clip, head, printable, width
 from switcher.ui.lines import Line, clipped, highlighted, spread
 from switcher.ui.pages import DIGITS
@@ -74,8 +74,9 @@ def _marks(picker: Picker, session: Session) -> Line:
         words.append("background")
     elif not live.pane or picker.caller.is_apart_from(live.pane):
         words.append("elsewhere")
-    elif "background" in live.note:
+    elif live.note == IN_BACKGROUND:
         words.append("+ task")
+    words += filter(None, [picker.listing.origin(session)])
     return [(QUIET, " · ".join(words)), (ACCENT, (" " * bool(words) + "◂ here") * picker.is_here(session))]
 
 

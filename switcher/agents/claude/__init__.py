@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from switcher.accounts import default_account, known_accounts
 from switcher.agents.claude import cleanup, clients, transcripts
 from switcher.agents.protocol import Client, Entry, Launch, Reading, Registration, Source
 from switcher.session import Profile, Session
@@ -34,11 +35,20 @@ class ClaudeCode:
     profile_variable = "CLAUDE_CONFIG_DIR"
 
     def profile(self, environment: Mapping[str, str]) -> Profile:
-        default = os.path.expanduser("~/.claude")
-        folder = os.path.abspath(os.path.expanduser(environment.get(self.profile_variable) or default))
-        if os.path.realpath(folder) == os.path.realpath(default):
-            return Profile(self.name, "default", default)
+        named = environment.get(self.profile_variable) or default_account().folder
+        folder = os.path.abspath(os.path.expanduser(named))
+        for account in known_accounts():
+            if account.is_at(folder):
+                return Profile(self.name, account.name, account.folder)
         return Profile(self.name, os.path.basename(folder).lstrip("."), folder)
+
+    def profiles(self) -> list[Profile]:
+        return [Profile(self.name, account.name, account.folder) for account in known_accounts()]
+
+    def last_prompts(self, profile: Profile) -> Mapping[str, float]:
+        from switcher.agents.claude import history
+
+        return history.last_prompts(profile.folder)
 
     def transcript_folder(self, profile: Profile) -> str:
         return os.path.join(profile.folder, "projects")
@@ -105,5 +115,6 @@ class ClaudeCode:
 
     def _launch(self, profile: Profile, arguments: list[str]) -> Launch:
         # Naming the default folder is not the same as leaving it unset: the client looks for another login.
-        folder = None if profile == self.profile({}) else profile.folder
+        exported = any(account.export and account.is_at(profile.folder) for account in known_accounts())
+        folder = None if default_account().is_at(profile.folder) and not exported else profile.folder
         return Launch(arguments, {**dict.fromkeys(_PARENT_MARKERS), self.profile_variable: folder})

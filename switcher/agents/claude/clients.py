@@ -12,7 +12,7 @@ import orjson
 
 from switcher.agents.claude.transcripts import SESSION_ID
 from switcher.agents.protocol import Client, Registration
-from switcher.session import Status
+from switcher.session import IN_BACKGROUND, Status
 
 _PROGRAM = re.compile(r"(^|/)claude(\.exe)?$|/claude/versions/[^/]+$|/claude-code/cli[\w-]*\.[cm]?js$")
 _INTERPRETER = re.compile(r"node(js)?|bun|deno|(ba|da|z|k)?sh|python[\d.]*", re.IGNORECASE)
@@ -75,7 +75,7 @@ def _status(status: object, waiting_for: object) -> tuple[Status | None, str]:
         case "busy", _:
             return Status.WORKING, ""
         case "shell", _:
-            return Status.IDLE, "a background task is running"
+            return Status.IDLE, IN_BACKGROUND
         case "idle", _:
             return Status.IDLE, ""
     return Status.UNKNOWN, ""

@@ -7,10 +7,11 @@ import msgspec
 from switcher.agents.activity import Activity
 from switcher.agents.claude import records
 from switcher.agents.claude.digest import Digest, Facts
-from switcher.agents.jsonl import Cursor
+from switcher.agents.jsonl import Cursor, line_start
 from switcher.agents.protocol import Reading, Source
+from switcher.session import Session
 
-_TEXT_PER_READING = 8_000_000
+_TEXT_PER_READING, _TAIL = 8_000_000, 4_000_000
 
 
 def read(source: Source, bookmark: bytes | None) -> Reading:
@@ -20,6 +21,15 @@ def read(source: Source, bookmark: bytes | None) -> Reading:
             if cursor.continues(file):
                 return _read_on(source, file, Digest(cursor, facts, activity))
         return _read_on(source, file, Digest(Cursor(), Facts(), Activity()))
+
+
+def ending(source: Source) -> Session:
+    """The session as far as its last records tell."""
+    with open(source.path, "rb") as file:
+        digest = Digest(Cursor(offset=line_start(file, max(0, source.size - _TAIL))), Facts(), Activity())
+        for record in digest.cursor.records(file, records.decode, records.convert):
+            digest.add(record)
+    return digest.finish(source)
 
 
 def _find_earlier_leaves(file: BinaryIO, end: int, digest: Digest) -> None:

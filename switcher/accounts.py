@@ -1,0 +1,74 @@
+"""The Claude Code accounts that the user has named, in their order. Each is a configuration folder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from switcher.errors import SwitcherError
+from switcher.files import data_dir, locked, replace_file, signal_change, tilde
+
+# Every later release must open this format. Raise it only together with a tested migration.
+FORMAT = 1
+
+
+class Account(NamedTuple):
+    name: str
+    folder: str
+    export: bool = False  # Name the folder to the client even if it is the default one.
+
+    def is_at(self, folder: str) -> bool:
+        return folder == self.folder or os.path.realpath(folder) == os.path.realpath(self.folder)
+
+
+def default_account() -> Account:
+    return Account("default", os.path.expanduser("~/.claude"))
+
+
+def accounts_file() -> Path:
+    return data_dir() / "profiles.json"
+
+
+def load_accounts() -> list[Account]:
+    """The default folder is always one of them: the first, unless it has been given a place."""
+    path, default = accounts_file(), default_account()
+    try:
+        content = orjson.loads(path.read_text(encoding="utf-8-sig"))
+        if content["format"] > FORMAT:
+            raise SwitcherError(f"{tilde(path)} was written by a newer Switcher; upgrade this one")
+        named = [_account(fields) for fields in content["profiles"]]
+    except FileNotFoundError:
+        return [default]
+    except (ValueError, KeyError, TypeError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        advice = "correct it, or delete it and add the profiles again"
+        raise SwitcherError(f"{tilde(path)} is damaged ({cause}), and was left as it is; {advice}") from None
+    return named if any(one.is_at(default.folder) for one in named) else [default, *named]
+
+
+def _account(fields: object) -> Account:
+    match fields:
+        case {"name": str(name), "folder": str(folder), **rest} if "\0" not in folder:
+            return Account(name, os.path.expanduser(folder), rest.get("export") is True)
+    raise ValueError("a profile lacks its name or its folder")
+
+
+def known_accounts() -> list[Account]:
+    """For those who must go on whatever the file holds. The listing reports the damage."""
+    with suppress(SwitcherError, OSError):
+        return load_accounts()
+    return [default_account()]
+
+
+@contextmanager
+def editing_accounts() -> Iterator[list[Account]]:
+    with locked(data_dir() / "profiles.lock"):
+        yield (accounts := load_accounts())
+        profiles = [one._asdict() | {"folder": tilde(one.folder)} for one in accounts]
+        options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+        content = orjson.dumps({"format": FORMAT, "profiles": profiles}, option=options)
+        replace_file(accounts_file().resolve(), content, durable=True)
+    signal_change()
