@@ -11,6 +11,7 @@ from typing import Any
 from switcher.agents import AGENTS
 from switcher.errors import SwitcherError
 from switcher.files import settings_file, tilde
+from switcher.gate_settings import GateSettings, checked_gate
 
 _SWITCHES = ("resident", "glyphs", "notify_waiting", "notify_done", "notify_desktop")
 _COMMAND_NAME = re.compile(r"[\w-]{1,60}", re.ASCII)
@@ -27,6 +28,7 @@ class Settings:
     notify_done: bool = False
     notify_desktop: bool = False
     usage_threshold: float = 90
+    gate: GateSettings = field(default_factory=GateSettings)
     commands: dict[str, list[str]] = field(default_factory=dict)
     arguments: dict[str, list[str]] = field(default_factory=dict)
 
@@ -59,7 +61,7 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def _checked(table: dict[str, Any]) -> Settings:
-    _refuse_unknown(table, [*_SWITCHES, "slash_command", "usage_threshold", *AGENTS], "")
+    _refuse_unknown(table, [*_SWITCHES, "slash_command", "usage_threshold", "gate", *AGENTS], "")
     switches = {name: table[name] for name in _SWITCHES if name in table}
     for name, value in switches.items():
         if not isinstance(value, bool):
@@ -69,14 +71,20 @@ def _checked(table: dict[str, Any]) -> Settings:
     threshold = table.get("usage_threshold", Settings.usage_threshold)
     if type(threshold) not in (int, float) or not 1 <= threshold <= 100:
         raise ValueError("usage_threshold must be a number from 1 to 100, without quotes or %")
-    settings = Settings(slash_command=name, usage_threshold=threshold, **switches)
+    gate = checked_gate(_section(table, "gate", GateSettings._fields))
+    settings = Settings(slash_command=name, usage_threshold=threshold, gate=gate, **switches)
     for agent in AGENTS:
-        if not isinstance(section := table.get(agent, {}), dict):
-            raise ValueError(f"{agent} must be a section, [{agent}]")
-        _refuse_unknown(section, ["command", "args"], f" under [{agent}]")
+        section = _section(table, agent, ["command", "args"])
         settings.commands[agent] = _words(section, "command")
         settings.arguments[agent] = _words(section, "args")
     return settings
+
+
+def _section(table: dict[str, Any], name: str, known: Collection[str]) -> dict[str, Any]:
+    if not isinstance(section := table.get(name, {}), dict):
+        raise ValueError(f"{name} must be a section, [{name}]")
+    _refuse_unknown(section, known, f" under [{name}]")
+    return section
 
 
 def _refuse_unknown(table: dict[str, Any], known: Collection[str], place: str) -> None:

@@ -1,5 +1,7 @@
 // Only passes messages: what the command does is decided by `switcher slash`.
 
+import { registerGate, startGate } from "./gate.js";
+
 // `switcher setup claude` writes the full path here.
 const PROGRAM = ["switcher"];
 
@@ -28,8 +30,10 @@ export function register(on) {
     const answer = await ask($, ["--taken", taken.join(" ")]).catch(() => fallback);
     name = (await $.command.register(answer.command)).command;
     for (const line of answer.say) $.ui.log(line);
+    if (answer.gate && event.isInteractive) startGate($, answer.gate);
     return next(event);
   });
+  registerGate(on);
   on("command.run", ($, event, next) => {
     if (event.command !== name) return next(event);
     // From a timer, because a hook may not run another command.

@@ -11,12 +11,14 @@ import orjson
 
 from switcher import describe
 from switcher.errors import SwitcherError
+from switcher.program import COMMAND
 from switcher.settings import Settings, load_settings
 from switcher.tags import parse_edit
 from switcher.text import clip, printable
 
 Answer = dict[str, object]
 _RECENT = 8
+GATE_COMMAND = (*COMMAND[:-1], "switcher.gate")
 
 
 def run(arguments: Namespace) -> None:
@@ -29,7 +31,7 @@ def run(arguments: Namespace) -> None:
 
 def _answer(arguments: Namespace) -> Answer:
     if arguments.taken is not None:
-        return _registration(arguments.taken.lower().split())
+        return _registration(arguments.taken.lower().split()) | _gate()
     words = arguments.words.strip()
     if words in ("help", "--help", "-h"):
         return {"say": _help(f"/{arguments.name}")}
@@ -53,6 +55,20 @@ def _registration(taken: list[str]) -> Answer:
         "immediate": True,
     }
     return {"command": command, "say": [f"/{wanted} is taken, so the command is /{name}"] * (name != wanted)}
+
+
+def _gate() -> Answer:
+    """What the plugin needs in order to ask the gate, and to know by itself when there is no need to."""
+    from switcher.gate.held import inbox
+    from switcher.gate.scope import load_scope, scope_file
+
+    with suppress(OSError):
+        gate: Answer = {"command": GATE_COMMAND, "file": str(scope_file()), "inbox": str(inbox())}
+        with suppress(SwitcherError, OSError):
+            if not load_scope().covers(os.getcwd()):
+                gate["off"] = {"folder": os.getcwd(), "scope": scope_file().read_text(encoding="utf-8")}
+        return {"gate": gate}
+    return {}
 
 
 def _help(command: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Installing the /switcher plugin.
+"""Installing the plugin: /switcher and the task gate.
 
 The client loads any plugin in its `skills` folder, so its settings file need not be touched.
 """
@@ -16,7 +16,7 @@ from switcher.session import Profile
 
 OLDEST_CLIENT = "2.1.287"
 _SOURCE = Path(__file__).with_name("plugin")
-_FILES = (".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/register.js")
+_FILES = (".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/gate.js", "hooks/register.js")
 
 
 def plugin_folder(profile: Profile) -> Path:
@@ -47,6 +47,10 @@ def is_from_marketplace(profile: Profile) -> bool:
         return bool(read_settings(profile.folder)["enabledPlugins"]["switcher@switcher"])
     except (KeyError, TypeError):
         return False
+
+
+def is_installed(profile: Profile) -> bool:
+    return is_from_marketplace(profile) or is_current(plugin_folder(profile))
 
 
 def install(folder: Path) -> None:

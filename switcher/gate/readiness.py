@@ -1,0 +1,64 @@
+"""Whether the gate can work here: for `switcher gate on`, `switcher gate` and `switcher doctor`."""
+
+import re
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from switcher.agents import AGENTS
+from switcher.agents.claude import plugin_setup
+from switcher.agents.claude.client_settings import read_settings, settings_file
+from switcher.errors import SwitcherError
+from switcher.files import tilde
+from switcher.gate import failures
+from switcher.gate.classifier import client_command
+from switcher.gate.scope import Scope, load_scope
+from switcher.text import printable
+
+_VERSION = re.compile(r"\d+\.\d+\.\d+")
+
+
+def check_client() -> None:
+    """A client that does not give its version gets the benefit of the doubt."""
+    said = ""
+    with suppress(subprocess.TimeoutExpired):
+        command = [*client_command(), "--version"]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=10)
+        said = done.stdout.decode(errors="replace")
+    oldest = plugin_setup.OLDEST_CLIENT
+    if (found := _VERSION.search(said)) and _numbers(found[0]) < _numbers(oldest):
+        raise SwitcherError(
+            f"the gate needs Claude Code {oldest} or later, and this is {found[0]}; run `claude update`"
+        )
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
+
+
+def summary(scope: Scope) -> str:
+    differing = [printable(tilde(folder)) for folder, on in scope.projects.items() if on != scope.everywhere]
+    if scope.everywhere:
+        return "on everywhere" + (f" but in {', '.join(differing)}" if differing else "")
+    return f"on in {', '.join(differing)}" if differing else "off"
+
+
+def obstacles(environment: Mapping[str, str]) -> Iterator[str]:
+    """What keeps a gate that is on from working, each with its fix."""
+    profile = AGENTS["claude"].profile(environment)
+    if not plugin_setup.is_installed(profile):
+        yield "the Claude Code plugin is missing or out of date; run `switcher setup claude`"
+    match read_settings(profile.folder):
+        case {"disableAllHooks": True}:
+            yield f"disableAllHooks turns the plugin off; take it out of {tilde(settings_file(profile.folder))}"
+    if pause := failures.pause():
+        yield f"{pause}; `switcher gate on` ends the pause"
+
+
+def gate_findings(environment: Mapping[str, str]) -> Iterator[tuple[bool, str]]:
+    """For `switcher doctor`: whether all is well, and a line to show."""
+    state = summary(load_scope())
+    yield True, f"Task gate: {state}"
+    if state != "off":
+        check_client()
+        yield from ((False, f"Task gate: {obstacle}") for obstacle in obstacles(environment))
