@@ -34,6 +34,6 @@ def pause() -> str | None:
     with suppress(OSError):
         reasons, left = _reasons(), _log().stat().st_mtime + _PAUSE - time.time()
         if len(reasons) >= _IN_A_ROW and 0 < left <= _PAUSE + 1:
-            minutes = math.ceil(min(left, _PAUSE) / 60)
-            return f"the model is not asked for {minutes} min, after {_IN_A_ROW} failures in a row ({reasons[-1]})"
+            minutes, cause = math.ceil(min(left, _PAUSE) / 60), f"{_IN_A_ROW} failures in a row"
+            return f"the model is not asked for {minutes} min, after {cause} ({reasons[-1]})"
     return None

@@ -4,6 +4,7 @@ from typing import Any
 
 from switcher.errors import SwitcherError
 from switcher.gate.decision import Prompt, decide
+from switcher.gate.recent import transcript_of
 from switcher.gate.scope import load_scope
 
 Reply = dict[str, object]
@@ -20,14 +21,14 @@ def answer(request: dict[str, Any]) -> Reply:
 
 
 def _judge(request: dict[str, Any]) -> Reply:
-    event = request["event"]
-    prompt = Prompt(event["text"], request["session"], request["transcript"], request["folder"])
-    if not load_scope().covers(prompt.folder):
+    event, session, folder = request["event"], request["session"], request["folder"]
+    if not load_scope().covers(folder):
         return {"off": True}
     # Images cannot be carried to another session, and the choices show only at the terminal.
     exempt = any(event.get(field) for field in ("command", "turnId", "isMeta", "attachments"))
     if exempt or event.get("origin", {}).get("kind") != "composer":
         return {}
+    prompt = Prompt(event["text"], session, transcript_of(session), folder)
     decision = decide(prompt)
     if not (decision.asked_model or request.get("after_block")):
         return {}

@@ -14,7 +14,7 @@ _LONGEST_CARRIED = 300_000
 
 # The numbers below were chosen with `python -m benchmarks.gate`, on its tuning half.
 _RECENT_LENGTH = 30_000
-_FOR = {"name": 4, "word": 1, "trade": 0.6}  # What a term weighs if the recent turns have it,
+_FOR = {"name": 6, "word": 1, "trade": 0.6}  # What a term weighs if the recent turns have it,
 _AGAINST = {"name": 1, "word": 1, "trade": 0.6}  # and if they do not.
 _DOUBT = 2  # Weighs against every prompt, so that one shared word is never enough.
 _LEAST_SHARE, _LEAST_SHARE_IF_LINKED = 0.55, 0.35
@@ -25,7 +25,8 @@ _ANNOUNCED = re.compile(
     r"(?:new|different|separate|another|next) (?:task|topic|subject|question|project))\b"
 )
 _REPLY = re.compile(
-    r"(?:yes|yeah|yep|yup|no|nope|nah|but|and|or|hm+|mm+|uh+|ah|wait|agreed|sure|fair|exactly|i meant?)(?=[\s,.!])"
+    r"(?:yes|yeah|yep|yup|no|nope|nah|but|and|or|hm+|mm+|uh+|ah|wait|agreed|sure|fair|exactly|i meant?)"
+    r"(?=[\s,.!])"
 )
 _LOOKS_BACK = re.compile(
     r"\b(?:still|above|earlier|same (?:for|thing|error|problem)|(?:did|have) you|option \w|"

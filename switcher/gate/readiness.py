@@ -50,7 +50,8 @@ def obstacles(environment: Mapping[str, str]) -> Iterator[str]:
         yield "the Claude Code plugin is missing or out of date; run `switcher setup claude`"
     match read_settings(profile.folder):
         case {"disableAllHooks": True}:
-            yield f"disableAllHooks turns the plugin off; take it out of {tilde(settings_file(profile.folder))}"
+            path = tilde(settings_file(profile.folder))
+            yield f"disableAllHooks turns the plugin off; take it out of {path}"
     if pause := failures.pause():
         yield f"{pause}; `switcher gate on` ends the pause"
 

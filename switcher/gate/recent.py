@@ -34,6 +34,16 @@ def without_wrappers(text: str) -> str:
     return _PASTE_TAG.sub("", _CONTEXT.sub("", text)).strip()
 
 
+def transcript_of(session: str) -> str:
+    """In the calling client's profile, where a resumed session may be filed under any folder."""
+    projects = os.path.join(
+        os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "projects"
+    )
+    names = os.listdir(projects) if os.path.isdir(projects) else []
+    paths = (os.path.join(projects, name, f"{session}.jsonl") for name in names)
+    return max(filter(os.path.isfile, paths), key=os.path.getmtime, default="")
+
+
 def newest_first(path: str, within: int | None = None) -> Iterator[Passage]:
     """`within` is how many bytes to go back at most."""
     if not os.path.isfile(path) or not os.path.getsize(path):  # It is written with the first prompt.

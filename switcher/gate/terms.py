@@ -56,5 +56,5 @@ def is_english(text: str) -> bool:
     """The word lists are English, so in any other language every word would look rare."""
     words = [word for word in tokens(text.lower()) if word.isalpha()]
     foreign = sum(len(word) for word in words if not word.isascii())
-    known = sum(word in _GRAMMAR or (len(word) > 3 and _stem(word) in _KNOWN) for word in words)
+    known = sum(word in _GRAMMAR or (len(word) > 2 and _stem(word) in _KNOWN) for word in words)
     return foreign * 5 <= sum(map(len, words)) and known * 5 >= len(words)

@@ -44,5 +44,5 @@ TRADE = """
 agent app application branch bug claude code codebase command comment commit context data debug directory doc
 document documentation error feature file folder function git github implementation info information input
 install local log md merge message method output path plan pr project pull push refactor repo repository
-request review script setting setup source src summary system task test tool user value version
+request resume retry review script setting setup source src summary system task test tool user value version
 """

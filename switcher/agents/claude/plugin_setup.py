@@ -16,7 +16,7 @@ from switcher.session import Profile
 
 OLDEST_CLIENT = "2.1.287"
 _SOURCE = Path(__file__).with_name("plugin")
-_FILES = (".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/gate.js", "hooks/register.js")
+_FILES = (".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/register.js")
 
 
 def plugin_folder(profile: Profile) -> Path:
