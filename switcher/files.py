@@ -21,20 +21,20 @@ def settings_file() -> Path:
 
 
 def cache_dir() -> Path:
-    return _private(_xdg("XDG_CACHE_HOME", ".cache") / "switcher")
+    return private(_xdg("XDG_CACHE_HOME", ".cache") / "switcher")
 
 
 def data_dir() -> Path:
-    return _private(_xdg("XDG_DATA_HOME", ".local/share") / "switcher")
+    return private(_xdg("XDG_DATA_HOME", ".local/share") / "switcher")
 
 
 def state_dir() -> Path:
-    return _private(_xdg("XDG_STATE_HOME", ".local/state") / "switcher")
+    return private(_xdg("XDG_STATE_HOME", ".local/state") / "switcher")
 
 
 def run_dir() -> Path:
     # Not XDG_RUNTIME_DIR: that is emptied at logout, while tmux and its sessions live on.
-    return _private(state_dir() / "run")
+    return private(state_dir() / "run")
 
 
 def resident_lock() -> Path:
@@ -44,7 +44,7 @@ def resident_lock() -> Path:
 
 def signs_dir() -> Path:
     """Multiplexers write here when the person moves, to make the watcher look."""
-    return _private(run_dir() / "signs")
+    return private(run_dir() / "signs")
 
 
 def signal_change() -> None:
@@ -52,7 +52,7 @@ def signal_change() -> None:
     replace_file(signs_dir() / "change", b"")
 
 
-def _private(folder: Path) -> Path:
+def private(folder: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if folder.stat().st_mode & 0o077:
         folder.chmod(0o700)
@@ -76,6 +76,25 @@ def replace_file(path: Path, content: bytes, mode: int = 0o600, *, durable: bool
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def backup_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.before-switcher")
+
+
+def edit_user_file(path: Path, content: bytes, *, back_up: bool) -> Path | None:
+    """Replace a file of the user's, or with no content remove it. Returns the backup, if one was made."""
+    target = path.resolve()  # A dotfile manager's link stays a link.
+    if backup := backup_of(path) if back_up and target.exists() else None:
+        replace_file(backup, target.read_bytes(), durable=True)
+    if content or path.is_symlink():
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        replace_file(
+            target, content, target.stat().st_mode & 0o777 if target.exists() else 0o600, durable=True
+        )
+    else:
+        target.unlink()
+    return backup
 
 
 @contextmanager

@@ -40,6 +40,15 @@ def tmux(world):
 
 
 @pytest.fixture
+def work(world):
+    """The folder of a second profile."""
+    (folder := world.home / "work account").mkdir()
+    world.config.mkdir()
+    assert world.run("profile", "add", "work", "work account").returncode == 0
+    return folder
+
+
+@pytest.fixture
 def samples():
     if not SAMPLES.is_dir():
         pytest.skip("needs sample transcripts that are not in this repository; see docs/development.md")

@@ -1,8 +1,9 @@
 """Keeping each multiplexer's glyphs current, and saying once when a session starts to need the person."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Protocol
 
 from switcher import describe
 from switcher.attention.board import boards
@@ -11,13 +12,20 @@ from switcher.attention.janitor import Janitor
 from switcher.errors import SwitcherError
 from switcher.live.layers import Layers
 from switcher.multiplexers import Board, Multiplexer
-from switcher.session import NEEDY, Session, Status
+from switcher.session import AT_LIMIT, NEEDY, Session, Status
 from switcher.settings import Settings, load_settings
 from switcher.text import clip
 
 # A theme, or a reload of the configuration, may have put back a format that has no glyph.
 _SECONDS_TO_REPUBLISH = 15
 _TITLE_CELLS = 50
+
+
+class Limits(Protocol):
+    def offer(self, session: Session) -> str:
+        """The way on for a session that a rate limit has stopped, if there is one."""
+
+    def take_warnings(self) -> Iterable[str]: ...
 
 
 class Announcer:
@@ -29,7 +37,7 @@ class Announcer:
         self._settings = Settings()
         self._retired = False
 
-    def announce(self, live: Sequence[Session], layers: Layers) -> None:
+    def announce(self, live: Sequence[Session], layers: Layers, limits: Limits) -> None:
         if self._retired:
             return
         with suppress(SwitcherError):  # The mistake is reported where someone can read it.
@@ -43,7 +51,16 @@ class Announcer:
         # What was so before this process started is not news.
         news = [needy[event] for event in needy if self._events is not None and event not in self._events]
         self._events = set(needy)
-        self._notify([one for one in news if not (one.pane and layers.is_viewed(one.pane))], layers)
+        wanted = {Status.WAITING: self._settings.notify_waiting, Status.DONE: self._settings.notify_done}
+        texts = []
+        for session in [one for one in news if one.status and wanted[one.status]]:
+            if session.live and session.live.note == AT_LIMIT and (offer := limits.offer(session)):
+                texts.append(f"{_message(session)}; {offer}")  # Its own pane does not say this.
+            elif not (session.pane and layers.is_viewed(session.pane)):
+                texts.append(_message(session))
+        if self._settings.notify_desktop or any(layers.innermost_viewers()):  # Or nobody would see them.
+            texts += limits.take_warnings()
+        self._notify(texts, layers)
 
     def forget_boards(self) -> None:
         self._shown = {}
@@ -66,10 +83,8 @@ class Announcer:
             self._clearing = clearing
             self._janitor.entrust(clearing.values())
 
-    def _notify(self, sessions: list[Session], layers: Layers) -> None:
+    def _notify(self, texts: list[str], layers: Layers) -> None:
         settings = self._settings
-        wanted = {Status.WAITING: settings.notify_waiting, Status.DONE: settings.notify_done}
-        texts = [_message(session) for session in sessions if session.status and wanted[session.status]]
         if not texts:
             return
         text = " · ".join(texts)  # One message would replace the other.

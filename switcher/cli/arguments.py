@@ -13,6 +13,16 @@ def parse(words: list[str]) -> Namespace:
     if words[0] == "popup" and "--query" in words[:-1]:  # A query may start with a dash.
         at = words.index("--query")
         words = [*words[:at], f"--query={words[at + 1]}", *words[at + 2 :]]
+    if words[0] == "run" and "--" not in words:  # The client's own arguments follow Switcher's.
+        own = 1
+        while own < len(words) and words[own].partition("=")[0] in (
+            "--profile",
+            "--take-over",
+            "--help",
+            "-h",
+        ):
+            own += 1 if "=" in words[own] else 2
+        words = [*words[:own], "--", *words[own:]] if words[own:] else words
     if words[0] not in ("list", "tag"):
         return parser.parse_args(words)
     # -word leaves sessions out, or drops a tag. A leading space keeps argparse from taking it for an option.
@@ -31,6 +41,24 @@ def _count(text: str) -> int:
     if not text.strip().isdecimal():
         raise ArgumentTypeError(f"{text.strip()!r} is not a whole number of rows")
     return int(text)
+
+
+def _add_profile_actions(profile: ArgumentParser) -> None:
+    actions = profile.add_subparsers(dest="action", metavar="ACTION")
+    add = actions.add_parser("add", help="name a configuration folder")
+    add.add_argument("name", metavar="NAME")
+    add.add_argument("folder", metavar="DIR", help="its CLAUDE_CONFIG_DIR")
+    add.add_argument("--export", action="store_true", help="set CLAUDE_CONFIG_DIR even for ~/.claude")
+    listing = actions.add_parser("list", help="print the profiles, their usage and the pending moves")
+    listing.add_argument("--json", action="store_true", help="print a JSON array")
+    actions.add_parser("remove", help="forget a profile; its folder stays").add_argument(
+        "name", metavar="NAME"
+    )
+    order = actions.add_parser("order", help="set the order in which moves try them")
+    order.add_argument("names", nargs="+", metavar="NAME")
+    share = actions.add_parser("share", help="merge a profile's sessions into one folder that both use")
+    share.add_argument("name", metavar="NAME")
+    share.add_argument("--with", dest="owner", metavar="NAME", help="default: the profile of ~/.claude")
 
 
 def _parser() -> ArgumentParser:
@@ -82,6 +110,20 @@ def _parser() -> ArgumentParser:
     command("status", "print how many sessions are waiting, done and working")
     command("restore", "reopen the sessions that were live when tmux or the machine went down")
 
+    _add_profile_actions(command("profile", "name your Claude Code accounts, and see their usage"))
+
+    running = command("run", "start Claude Code so that it can move to another account in the same pane")
+    running.add_argument("--profile", metavar="NAME", help="default: that of CLAUDE_CONFIG_DIR, or ~/.claude")
+    running.add_argument("--take-over", type=int, help=SUPPRESS)
+    running.add_argument("words", nargs="*", metavar="CLAUDE_ARGS", help="after --, as for claude")
+
+    hop = command("hop", "move a session to another account, once its turn is over")
+    hop.add_argument("--session", metavar="ID", help="default: the one that calls this, or is in this pane")
+    hop.add_argument("--to", metavar="NAME", help="default: the next profile with room")
+    when = hop.add_mutually_exclusive_group()
+    when.add_argument("--now", action="store_true", help="cut off its turn and its background tasks")
+    when.add_argument("--cancel", action="store_true", help="withdraw a move that is pending")
+
     add_gate_arguments(command("gate", "stop a new task from landing in an old session"))
 
     index = command("index", "bring the index up to date")
@@ -90,6 +132,11 @@ def _parser() -> ArgumentParser:
 
     setup = command("setup", "bind the keys in tmux or WezTerm, or add /switcher to Claude Code")
     setup.add_argument("integration", choices=["tmux", "wezterm", "claude"])
+    setup.add_argument(
+        "--hooks",
+        action=BooleanOptionalAction,
+        help="claude: have every session report its usage (default: if there are two profiles)",
+    )
     how = setup.add_mutually_exclusive_group()
     how.add_argument("--print", action="store_true", help="only print the configuration")
     how.add_argument("--remove", action="store_true", help="undo it")

@@ -7,11 +7,14 @@ import orjson
 
 from switcher.agents import AGENTS
 from switcher.agents.claude import plugin_setup
+from switcher.agents.claude.client_settings import settings_file
 from switcher.errors import SwitcherError
 from switcher.files import replace_file, run_dir, signs_dir, tilde
 from switcher.multiplexers import tmux_board, tmux_setup, wezterm_setup
 from switcher.multiplexers.tmux import Tmux
+from switcher.profiles import hook_settings
 from switcher.resident import control
+from switcher.session import Profile
 from switcher.settings import load_settings
 from switcher.text import printable
 
@@ -33,23 +36,50 @@ def run(arguments: Namespace) -> None:
 
 
 def _claude(arguments: Namespace) -> None:
-    profile = AGENTS["claude"].profile(os.environ)
-    folder = plugin_setup.plugin_folder(profile)
     if arguments.load:
         raise SwitcherError("--load is for tmux; in Claude Code, run /reload-plugins")
-    if arguments.print:
-        for name, content in plugin_setup.plugin_files().items():
-            print(f"==> {tilde(folder / name)} <==\n{content.decode()}")
-    elif arguments.remove:
+    claude = AGENTS["claude"]
+    profiles = claude.profiles()
+    hooks = len(profiles) > 1 or None if arguments.hooks is None else arguments.hooks
+    for profile in [claude.profile(os.environ)] if os.environ.get("CLAUDE_CONFIG_DIR") else profiles:
+        if arguments.print:
+            _print_claude(profile, hooks=bool(hooks))
+            continue
+        _plugin(profile, remove=arguments.remove)
+        if arguments.remove or hooks is not None:
+            _hooks(profile, wanted=bool(hooks) and not arguments.remove)
+    if not (arguments.print or arguments.remove):
+        print(f"In a new Claude Code session, try /{load_settings().slash_command} help.")
+        print(f"It needs version {plugin_setup.OLDEST_CLIENT} or later. Before that: ! switcher tag +wip")
+
+
+def _print_claude(profile: Profile, *, hooks: bool) -> None:
+    for name, content in plugin_setup.plugin_files().items():
+        print(f"==> {tilde(plugin_setup.plugin_folder(profile) / name)} <==\n{content.decode()}")
+    if hooks:  # Not the rest of that file, which may hold secrets.
+        ours = hook_settings.with_hooks(
+            {}, hook_settings.status_line_in([path := settings_file(profile.folder)])
+        )
+        print(f"==> added to {tilde(path)} <==\n{orjson.dumps(ours, option=orjson.OPT_INDENT_2).decode()}")
+
+
+def _plugin(profile: Profile, *, remove: bool) -> None:
+    folder = plugin_setup.plugin_folder(profile)
+    if remove:
         plugin_setup.remove(folder)
         print(f"The plugin is no longer in {tilde(folder.parent)}.")
     elif plugin_setup.is_from_marketplace(profile):
         print("The plugin is installed from its marketplace already.")
     else:
-        name = load_settings().slash_command
         plugin_setup.install(folder)
-        print(f"The plugin is in {tilde(folder)}. In a new Claude Code session, try /{name} help.")
-        print(f"It needs version {plugin_setup.OLDEST_CLIENT} or later. Before that: ! switcher tag +wip")
+        print(f"The plugin is in {tilde(folder)}.")
+
+
+def _hooks(profile: Profile, *, wanted: bool) -> None:
+    backup = hook_settings.set_hooks(profile.folder, wanted=wanted)
+    if wanted:
+        was = f" The file as it was is {tilde(backup)}." if backup else ""
+        print(f"The hooks and the status line are in {tilde(settings_file(profile.folder))}.{was}")
 
 
 def _wezterm(arguments: Namespace) -> None:

@@ -25,12 +25,15 @@ _MARKS = {Said.PROMPT: "\n❯", Said.REPLY: "●", Said.COMMAND: "  $", Said.EDI
 def main() -> None:
     parser = ArgumentParser(prog="claude")
     parser.add_argument("--resume")
+    parser.add_argument("--session-id")
     parser.add_argument("--fork-session", action="store_true")
     parser.add_argument("--status", default="idle")
     arguments, _ = parser.parse_known_args()
 
     config = Path(AGENTS["claude"].profile(os.environ).folder)
-    transcript = Transcript(config, Path.cwd(), None if arguments.fork_session else arguments.resume)
+    transcript = Transcript(
+        config, Path.cwd(), None if arguments.fork_session else arguments.resume or arguments.session_id
+    )
     print("This is a stand-in for Claude Code. Type a prompt, or Ctrl+D to leave.")
     for path in config.glob(f"projects/*/{arguments.resume}.jsonl"):
         _replay(path, transcript)

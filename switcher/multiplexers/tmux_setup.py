@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from switcher.errors import SwitcherError
-from switcher.files import config_home, replace_file, tilde
+from switcher.files import config_home, edit_user_file, tilde
 from switcher.multiplexers.tmux import Tmux
 from switcher.multiplexers.tmux_syntax import popup_command, quoted, unexpanded
 from switcher.program import COMMAND
@@ -92,8 +92,7 @@ def config_file() -> Path:
 
 def write_configuration(path: Path, block: str) -> Path | None:
     """Put our lines in the file, or with an empty block take them out. Returns the backup, if one was due."""
-    target = path.resolve()  # A dotfile manager's link stays a link.
-    before = target.read_bytes() if target.exists() else b""
+    before = path.read_bytes() if path.exists() else b""
     lines = block.encode(errors="surrogateescape")
     if found := _BLOCK.search(before):
         start, end = found.span()
@@ -106,15 +105,8 @@ def write_configuration(path: Path, block: str) -> Path | None:
         after = before + lines
     if after == before:
         return None
-    backup = path.with_name(f"{path.name}.before-switcher") if before and not found else None
     try:
-        if backup:
-            replace_file(backup, before)
-        if after or path.is_symlink():
-            replace_file(target, after, target.stat().st_mode & 0o777 if target.exists() else 0o600)
-        else:
-            target.unlink()
+        return edit_user_file(path, after, back_up=bool(before and not found))
     except OSError as error:
         advice = "edit it yourself: `switcher setup tmux --print` gives the lines"
         raise SwitcherError(f"cannot change {tilde(path)} ({error.strerror}); {advice}") from None
-    return backup

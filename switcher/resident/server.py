@@ -17,6 +17,7 @@ from switcher.catalog.watcher import Watcher
 from switcher.errors import SwitcherError
 from switcher.files import locked, resident_lock
 from switcher.multiplexers import hosts_in
+from switcher.profiles.overview import overview
 from switcher.program import start_detached
 from switcher.resident import control
 from switcher.resident.terminal import size_of
@@ -66,7 +67,7 @@ class Resident:
             self._remember(one.split(control.SEPARATOR))
         catalog.turns.watching = True
         self._watcher = Watcher(
-            catalog, lambda listing: self._announcer.announce(listing.live, catalog.layers)
+            catalog, lambda listing: self._announcer.announce(listing.live, catalog.layers, overview())
         )
         self._passages = Passages()
         self._open: set[Visit] = set()

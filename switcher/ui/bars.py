@@ -46,7 +46,18 @@ def remark(picker: Picker) -> Line:
         return [(QUIET, "No exact match. Near spellings: "), (ACCENT, printable(", ".join(near)))]
     if (interrupted := picker.listing.interrupted) and not picker.query:
         return [(ACCENT, "ctrl+b"), ("", f" brings back {counted(len(interrupted), 'interrupted session')}")]
-    return []
+    return _usage(picker)
+
+
+def _usage(picker: Picker) -> Line:
+    """Each profile's fullest window."""
+    line: Line = []
+    for usage in picker.accounts.usages:
+        if usage.windows:
+            window = max(usage.full or usage.windows, key=lambda window: window.used)
+            style = "class:waiting" if usage.full else QUIET
+            line += [(style, f"{printable(usage.profile.name)} {window}"), ("", "   ")]
+    return line[:-1]
 
 
 def footer(picker: Picker, cells: int) -> list[Line]:

@@ -15,10 +15,14 @@ from switcher.catalog.watcher import Watcher
 from switcher.errors import SwitcherError
 from switcher.live import record
 from switcher.notes.notebook import check_can_be_noted
+from switcher.profiles import hop
+from switcher.profiles.moves import waits_for
+from switcher.profiles.usage import next_with_room
 from switcher.session import Session
 from switcher.tags import Edit
 from switcher.text import clip, counted
 from switcher.ui import form
+from switcher.ui.pages import DIGITS
 from switcher.ui.passages import Passages
 from switcher.ui.screen import reader_size
 from switcher.ui.state import Menu, Notice, Option, Picker
@@ -154,6 +158,34 @@ class Controls:
             act = partial(self._do, work, f"Moved {_named(session)} to the trash", dropping=session.id)
         self._picker.menu = Menu(message, [Option("y", "stop it" if session.live else "trash it", act)])
 
+    def offer_move(self, session: Session, *, now: bool = False) -> None:
+        accounts = self._picker.accounts
+        others = [usage for usage in accounts.usages if usage.profile.folder != session.profile.folder]
+        if not others or session.profile.agent != "claude":
+            raise SwitcherError("A move needs a second Claude Code account: switcher profile add NAME DIR")
+
+        def move(name: str) -> str:
+            return hop.hop(session, self._catalog.discover().running, name, now=now)
+
+        roomy = next_with_room(accounts.usages, session.profile)
+        options = [
+            Option(
+                "enter" if usage.profile == roomy else digit,
+                "  ".join([usage.profile.name, *(usage.facts or ["usage unknown"])]),
+                partial(self._do, partial(move, usage.profile.name)),
+            )
+            for digit, usage in zip(DIGITS, others, strict=False)
+        ]
+        holding = session.live and waits_for(session.id, session.live.status, session.live.note)
+        if holding and not now:
+            options.append(
+                Option("n", f"do not wait for {holding}", partial(self.offer_move, session, now=True))
+            )
+        if pending := accounts.pending(session):
+            options.append(Option("c", f"cancel: {pending}", partial(self._do, partial(hop.cancel, session))))
+        lacking = "" if roomy else f" ({accounts.offer(session)})"
+        self._picker.menu = Menu(f"Move {_named(session)}{' at once' * now} to{lacking}:", options)
+
     def offer_restore(self) -> None:
         sessions = self._picker.listing.interrupted
         if not sessions:
@@ -179,9 +211,12 @@ class Controls:
             f"{counted(len(sessions), 'session')} went down with the multiplexer: {titles}", options
         )
 
-    def _do(self, work: Callable[[], None], done: str, dropping: str | None = None) -> None:
+    def _do(self, work: Callable[[], str | None], done: str = "", dropping: str | None = None) -> None:
+        """Then say what the work returns, or else `done`."""
+
         def and_look() -> None:
-            work()
+            nonlocal done
+            done = work() or done
             self._watcher.look()
 
         def report(_: Outcome) -> None:

@@ -2,7 +2,8 @@
 
 from switcher import describe
 from switcher.files import tilde
-from switcher.session import Said, Session, Status, Turn
+from switcher.profiles.usage import next_with_room
+from switcher.session import AT_LIMIT, Said, Session, Status, Turn
 from switcher.text import printable
 from switcher.ui.lines import Line, clipped, highlighted, wrapped
 from switcher.ui.passages import Passages
@@ -32,10 +33,16 @@ def draw_details(
     if roomy:
         title = highlighted(describe.title(session), needles, STRONG)
         tags = [(TAG, describe.tags(session))] if session.tags else []
-        facts = [title, tags, folder, _identity(session), state, place, _request(session)]
+        facts = [title, tags, folder, _identity(picker, session), state, place, _request(session)]
+        facts += [_way_on(picker, session), *_usage(picker, session)]
         lines = [*(part for fact in facts if fact for part in wrapped(fact, cells, 3)), []]
     else:
-        facts = [folder, [*state, ("", " · "), *place] if place else state, _request(session)]
+        facts = [
+            folder,
+            [*state, ("", " · "), *place] if place else state,
+            _request(session),
+            _way_on(picker, session),
+        ]
         lines = [clipped(fact, cells) for fact in facts if fact]
 
     room = height - len(lines)
@@ -73,9 +80,24 @@ def _request(session: Session) -> Line:
     return [(STRONG, f"Wants to {printable(session.pending_tool)}")] if asking else []
 
 
-def _identity(session: Session) -> Line:
-    profile = session.profile.name if session.profile.name != "default" else ""
-    facts = describe.counts(session), session.path and session.id[:8], profile
+def _way_on(picker: Picker, session: Session) -> Line:
+    accounts, usage = picker.accounts, picker.accounts.usage(session)
+    if pending := accounts.pending(session):
+        return [(ACCENT, pending), (QUIET, " · ctrl+k changes that")]
+    if not (session.live and usage and (usage.full or session.live.note == AT_LIMIT)):
+        return []
+    if target := next_with_room(accounts.usages, session.profile):
+        return [(ACCENT, "ctrl+k"), ("", f" moves it to {printable(target.name)}, which has room")]
+    return [("", accounts.offer(session))] if accounts.offer(session) else []
+
+
+def _usage(picker: Picker, session: Session) -> list[Line]:
+    usage = picker.accounts.usage(session)
+    return [[(QUIET, fact)] for fact in usage.facts] if usage else []
+
+
+def _identity(picker: Picker, session: Session) -> Line:
+    facts = describe.counts(session), session.path and session.id[:8], picker.listing.origin(session)
     return [(QUIET, printable(" · ".join(fact for fact in facts if fact)))]
 
 

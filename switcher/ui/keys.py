@@ -174,6 +174,7 @@ class _Keys:
             ("c-t", browsing, controls.begin_edit),
             ("c-s", browsing, controls.pin),
             ("c-q", browsing, controls.hide),
+            ("c-k", browsing, controls.offer_move),
             ("c-x", browsing, controls.offer_end),
         ]
         for keys, when, action in actions:

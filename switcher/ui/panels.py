@@ -24,6 +24,7 @@ _HELP = {
         ("ctrl+q", "hide"),
         ("ctrl+z", "undo those three"),
         ("ctrl+y", "copy"),
+        ("ctrl+k", "move to an account"),
         ("ctrl+x", "stop, or trash"),
     ],
     "The list": [

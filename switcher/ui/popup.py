@@ -22,6 +22,7 @@ from switcher.catalog.watcher import Watcher
 from switcher.errors import SwitcherError
 from switcher.index.query import QUERY_LIMIT
 from switcher.multiplexers import caller_in
+from switcher.profiles.overview import overview
 from switcher.text import printable
 from switcher.ui.canvas import Canvas
 from switcher.ui.controls import Controls
@@ -42,8 +43,9 @@ class Popup:
 
     def __init__(self, watcher: Watcher, passages: Passages, keyboard: Input, output: Output) -> None:
         self._source, self._profiles = watcher.listing, profiles_for({})
-        self.picker = Picker(self._source, last_left=last_left())
+        self.picker = Picker(self._source, accounts=overview(), last_left=last_left())
         self._watcher, self._passages = watcher, passages
+        self._environment: Mapping[str, str] = {}
         self._shown = float("inf")
         self._busy = False
         self._colours = ColorDepth.DEPTH_4_BIT
@@ -91,12 +93,13 @@ class Popup:
         self.prepare_for(environment)
 
     def prepare_for(self, environment: Mapping[str, str]) -> None:
-        self._profiles = profiles_for(environment)
+        self._environment, self._profiles = environment, profiles_for(environment)
         self.picker.listing = self._source.seen_by(self._profiles)
         self._colours = ColorDepth.DEPTH_1_BIT if environment.get("NO_COLOR") else ColorDepth.DEPTH_4_BIT
 
     def update(self) -> None:
         """Take over the watcher's listing, and redraw if that or the time has changed what is shown."""
+        self.picker.accounts = overview()
         if self._watcher.listing is not self._source:
             if time.monotonic() - self._shown < _UNREAD and not self.picker.moved:
                 self.picker.sort_again()
@@ -108,7 +111,8 @@ class Popup:
         self.redraw_if_changed()
 
     def take_listing(self) -> None:
-        self._source = self._watcher.listing
+        self._source, self.picker.accounts = self._watcher.listing, overview()
+        self._profiles = profiles_for(self._environment)  # The user may have added one.
         self.picker.update(self._source.seen_by(self._profiles))
 
     def redraw_if_changed(self) -> None:

@@ -76,7 +76,8 @@ def _marks(picker: Picker, session: Session) -> Line:
         words.append("elsewhere")
     elif live.note == IN_BACKGROUND:
         words.append("+ task")
-    words += filter(None, [picker.listing.origin(session)])
+    move = picker.accounts.move(session)
+    words += filter(None, [picker.listing.origin(session) + (f" → {printable(move.target)}" if move else "")])
     return [(QUIET, " · ".join(words)), (ACCENT, (" " * bool(words) + "◂ here") * picker.is_here(session))]
 
 

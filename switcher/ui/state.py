@@ -9,6 +9,7 @@ from switcher.catalog.projects import Projects
 from switcher.index.excerpts import Excerpt
 from switcher.index.search import Results
 from switcher.multiplexers import Caller
+from switcher.profiles.overview import Overview
 from switcher.session import Session, Status
 from switcher.ui import form
 from switcher.ui.pages import Pages
@@ -36,6 +37,7 @@ class Notice(NamedTuple):
 class Picker:
     listing: Listing
     caller: Caller = field(default_factory=Caller)
+    accounts: Overview = field(default_factory=Overview)
     last_left: str | None = None
     asker: int | None = None  # The process that waits to switch the calling client in place.
     staying: bool = False  # It is a dashboard.

@@ -11,11 +11,15 @@ from switcher.text import counted
 _DEFAULT_DAYS, _NOTICE_DAYS = 30, 7
 
 
-def expiry_warning(folder: str, sources: Sequence[Source]) -> str | None:
+def days_kept(folder: str) -> int:
     try:
-        days = int(read_settings(folder)["cleanupPeriodDays"])
+        return int(read_settings(folder)["cleanupPeriodDays"])
     except (ValueError, KeyError, TypeError):
-        days = _DEFAULT_DAYS
+        return _DEFAULT_DAYS
+
+
+def expiry_warning(folder: str, sources: Sequence[Source]) -> str | None:
+    days = days_kept(folder)
     deadline = time.time() - (days - _NOTICE_DAYS) * 86400
     if not (expiring := sum(source.modified < deadline for source in sources)):
         return None

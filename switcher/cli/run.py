@@ -1,0 +1,67 @@
+import os
+from argparse import Namespace
+from contextlib import suppress
+
+import psutil
+
+from switcher.actions.launch import become, not_found
+from switcher.actions.requests import Program
+from switcher.agents import AGENTS
+from switcher.catalog.last_run import last_runs, record_run
+from switcher.errors import SwitcherError
+from switcher.profiles import checks
+from switcher.profiles.naming import profile_named
+from switcher.profiles.options import NOT_INTERACTIVE, parse_options
+from switcher.profiles.starter import Starter
+from switcher.profiles.supervisor import Supervisor
+from switcher.profiles.transfer import transcripts_of
+from switcher.resident import control
+from switcher.session import Profile
+from switcher.settings import load_settings
+
+_CLAUDE = AGENTS["claude"]
+
+
+def run(arguments: Namespace) -> int:
+    profile = (
+        profile_named(arguments.profile) if arguments.profile is not None else _CLAUDE.profile(os.environ)
+    )
+    if arguments.take_over:
+        return _take_over(arguments.take_over, profile)
+    settings, words = load_settings(), arguments.words
+    options = [*parse_options(words), *parse_options(settings.arguments.get("claude", []))]
+    client = _CLAUDE.recognise(["claude", *words])
+    if not client or client.viewing_job or any(option.name in NOT_INTERACTIVE for option in options):
+        command, environment = [*settings.command("claude"), *words], _CLAUDE.start(profile).environment
+        become(Program("claude", os.getcwd(), command, environment, not_found("claude", command[0])))
+    if client.session_id:
+        checks.check_sole_holder(client.session_id)
+        named = arguments.profile is not None or bool(os.environ.get("CLAUDE_CONFIG_DIR"))
+        record_run(profile := _resuming_under(profile, client.session_id, named=named), client.session_id)
+    supervisor = Supervisor(Starter(options, os.getcwd()), profile)
+    if settings.resident:  # It gives notice when a limit is near.
+        with suppress(OSError):
+            control.ensure_running(os.environ)
+    return supervisor.run()
+
+
+def _resuming_under(profile: Profile, session_id: str, *, named: bool) -> Profile:
+    holders = [
+        one for one in dict.fromkeys([profile, *_CLAUDE.profiles()]) if transcripts_of(session_id, one)
+    ]
+    if not holders or (named and profile in holders):
+        return profile
+    if named:
+        advice = f"move it first: switcher hop --session {session_id[:8]} --to {profile.name}"
+        raise SwitcherError(f"that session belongs to {holders[0].name}; {advice}")
+    return last_runs(holders).get(session_id, holders[0])
+
+
+def _take_over(pid: int, profile: Profile) -> int:
+    try:
+        process = psutil.Process(pid)
+        words, folder = process.cmdline(), process.environ().get("PWD") or process.cwd()
+    except psutil.Error:
+        raise SwitcherError("the client has ended; run `switcher hop` again to move its session") from None
+    start = next((count for count in range(len(words) + 1) if _CLAUDE.recognise(words[:count])), 1)
+    return Supervisor(Starter(list(parse_options(words[start:])), folder), profile).take_over(process)

@@ -1,0 +1,1 @@
+"""Several accounts: how much of each is used, and moving a session from one to another."""

@@ -1,0 +1,45 @@
+"""The clients that are running, and the `switcher run` that each one is under."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from switcher.agents import AGENTS
+from switcher.agents.protocol import Registration
+from switcher.files import private, run_dir
+from switcher.live.processes import Processes
+from switcher.session import Profile
+
+_CLOCK_SLACK = 3
+
+
+def registered_clients(profiles: Iterable[Profile]) -> list[tuple[Registration, Profile]]:
+    claims = [(one, profile) for profile in profiles for one in AGENTS[profile.agent].registrations(profile)]
+    processes = Processes() if claims else None
+    return [(one, profile) for one, profile in claims if processes and processes.made(one)]
+
+
+def session_settings_file(supervisor: int) -> Path:
+    """It exists for as long as that `switcher run` does."""
+    return private(run_dir() / "movable") / f"{supervisor}.json"
+
+
+def remove_stale_settings() -> None:
+    for path in session_settings_file(0).parent.glob("*.json"):
+        if not (path.stem.isdecimal() and psutil.pid_exists(int(path.stem))):
+            path.unlink(missing_ok=True)
+
+
+def supervisor_of(client: int, other_clients: Iterable[int]) -> psutil.Process | None:
+    """A client that another one started is not the one that the supervisor moves."""
+    others = set(other_clients)
+    with suppress(psutil.Error):
+        for parent in psutil.Process(client).parents():
+            if parent.pid in others:
+                break
+            with suppress(FileNotFoundError):
+                if session_settings_file(parent.pid).stat().st_mtime > parent.create_time() - _CLOCK_SLACK:
+                    return parent
+    return None

@@ -1,0 +1,53 @@
+"""What the client runs for its status line and its hooks.
+
+It runs often, so it starts with no site-packages and imports only a little of the standard library.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from switcher.profiles import reports
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def main() -> None:
+    event = json.load(sys.stdin.buffer)
+    session_id, folder = event["session_id"], os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
+    match event.get("hook_event_name"):
+        case "SessionEnd":
+            reports.forget_session(session_id)
+        case "Stop":
+            reports.note_session(session_id, tasks=_task_names(event.get("background_tasks")), limited=None)
+            reports.note_usage(folder, {"limited": None})
+        case "StopFailure" if event.get("error") == "rate_limit":
+            reports.note_session(session_id, limited=time.time())
+            reports.note_usage(folder, {"limited": time.time()})
+        case _ if windows := _windows(event.get("rate_limits")):
+            # An idle session repeats its last figures, which another may have overtaken.
+            if reports.note_session(session_id, windows=windows):
+                reports.note_usage(folder, {name: [*seen, time.time()] for name, seen in windows.items()})
+
+
+def _task_names(tasks: Any) -> list[str]:
+    running = [task for task in tasks or [] if task.get("status") in (None, "running", "pending")]
+    return [str(task.get("description") or task.get("command") or task.get("id"))[:200] for task in running]
+
+
+def _windows(limits: object) -> dict[str, list[float | None]]:
+    windows: dict[str, list[float | None]] = {}
+    for name in reports.WINDOW_SECONDS:
+        match limits.get(name) if isinstance(limits, dict) else None:
+            case {"used_percentage": int(used) | float(used), **rest} if 0 <= used < 1000:
+                resets = rest.get("resets_at")
+                windows[name] = [
+                    used,
+                    resets if isinstance(resets, int | float) and 0 < resets < 1e10 else None,
+                ]
+    return windows
