@@ -13,6 +13,9 @@ namespaces (Linux only), with an emptied environment (PATH is kept) and a privat
   $MOCK_API_LOG      one JSON line per request; see mock_api.py --help for the
                      marker words that script the model
 
+With --others, Codex CLI, Gemini CLI and opencode are on PATH too (about 1 GB), and
+$OTHER_MODELS_URL is their model; other_clients.py points a home at it.
+
 For the interactive client, have COMMAND drive tmux (its socket is private too):
 
     tmux new -d -x 120 -y 40 -c ~/app claude      # wait for "for shortcuts"
@@ -40,6 +43,7 @@ HERE = Path(__file__).resolve().parent
 HOME = Path("/tmp/home")
 KEY = "made-up-lab-key"
 VERSION = "2.1.358"
+OTHERS = ["@openai/codex@0.177.4", "@google/gemini-cli@0.72.0", "opencode-ai@1.19.5"]
 PROJECTS = {"app": "main", "api": "feat/login"}
 
 
@@ -48,10 +52,9 @@ def give_up(why):
     sys.exit(77)
 
 
-def install(cache, version):
-    prefix = cache / version
+def install(prefix, packages):
     if not (prefix / "installed").exists():
-        command = ["npm", "install", "--prefix", str(prefix), f"@anthropic-ai/claude-code@{version}"]
+        command = ["npm", "install", "--prefix", str(prefix), *packages]
         if not shutil.which("npm") or subprocess.run(command, stdout=sys.stderr).returncode:
             give_up("could not install the client with npm")
         (prefix / "installed").touch()
@@ -64,7 +67,9 @@ def outside(args):
     )
     if not shutil.which("unshare") or subprocess.run([*unshare, "true"]).returncode:
         give_up("cannot create namespaces with unshare")
-    client = install(args.cache.resolve(), args.client_version)
+    packages = [f"@anthropic-ai/claude-code@{args.client_version}", *(OTHERS if args.others else [])]
+    versions = "+".join(package.rpartition("@")[2] for package in packages)
+    client = install(args.cache.resolve() / versions, packages)
     env = {
         "HOME": str(HOME),
         "USER": "dev",
@@ -88,7 +93,7 @@ def outside(args):
             give_up("--home must not be your real home directory")
         home.mkdir(parents=True, exist_ok=True)
         again = [sys.executable, str(HERE / "sandbox.py"), "--inside", str(client), "--home", str(home)]
-        again += ["--bodies"] if args.bodies else []
+        again += ["--bodies"] * args.bodies + ["--others"] * args.others
         return subprocess.run([*unshare, "env", "-i", *pairs, *again, "--", *args.command]).returncode
 
 
@@ -148,6 +153,10 @@ def inside(args):
     mock = [sys.executable, HERE / "mock_api.py", "--log", os.environ["MOCK_API_LOG"]]
     mock = subprocess.Popen(mock + (["--bodies"] if args.bodies else []), stdout=subprocess.PIPE, text=True)
     os.environ["ANTHROPIC_BASE_URL"] = mock.stdout.readline().strip() or give_up("the mock did not start")
+    if args.others:
+        os.environ["OTHER_MODELS_LOG"] = log = str(HOME / "other-models.jsonl")
+        mock = subprocess.Popen([sys.executable, HERE / "other_models.py", log], stdout=subprocess.PIPE, text=True)
+        os.environ["OTHER_MODELS_URL"] = mock.stdout.readline().strip() or give_up("the mock did not start")
     if not shutil.which(args.command[0]):
         sys.exit(f"sandbox: command not found: {args.command[0]}")
     child = subprocess.Popen(args.command)
@@ -178,6 +187,7 @@ def main():
         "--env", action="append", default=[], metavar="NAME=VALUE", help="set a variable inside"
     )
     parser.add_argument("--bodies", action="store_true", help="log whole request bodies too")
+    parser.add_argument("--others", action="store_true", help="add Codex CLI, Gemini CLI and opencode")
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("command", nargs="+", metavar="COMMAND")
     args = parser.parse_args()
