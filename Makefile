@@ -19,7 +19,7 @@ test:
 test-client:
 	@scripts/bootstrap dev
 	@scripts/need tmux git
-	$(BIN)/python -m tests.lab.sandbox -- $(BIN)/python -m pytest -n 2 tests/real_client \
+	$(BIN)/python -m tests.lab.sandbox --others -- $(BIN)/python -m pytest -n 2 tests/real_client \
 		|| [ $$? = 77 -a -z "$$SWITCHER_TEST_STRICT" ]  # 77: no sandbox here; it has said why.
 
 lint:

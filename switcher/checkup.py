@@ -55,7 +55,7 @@ def _settings(environment: Mapping[str, str]) -> Findings:
         program = settings.command(agent.name)[0]
         if found := shutil.which(program, path=environment.get("PATH")):
             yield Level.OK, f"{agent.label}: {tilde(found)}"
-        else:
+        elif agent.is_in_use(agent.profile(environment)):
             fix = f"unless it is an alias, install it or set `command` under [{agent.name}] in {path}"
             yield Level.NOTE, f"{agent.label}: {program} is not on PATH; {fix}"
 

@@ -2,7 +2,8 @@
 
 import time
 
-from switcher.session import Session, Status
+from switcher.agents import AGENTS
+from switcher.session import UNIDENTIFIED, Session, Status
 from switcher.tags import hashed
 from switcher.text import counted, printable
 
@@ -24,6 +25,11 @@ def title(session: Session) -> str:
     if session.live and session.empty:
         return "Unidentified session" if session.status is Status.UNKNOWN else "New session"
     return "Empty session" if session.empty else "Untitled session"
+
+
+def short_id(session: Session) -> str:
+    whole = session.id.startswith(UNIDENTIFIED)
+    return session.id if whole else session.id[: AGENTS[session.profile.agent].short_id_length]
 
 
 def on_branch(place: str | None, session: Session) -> str:
@@ -60,6 +66,7 @@ def tags(session: Session) -> str:
 
 def marks(session: Session) -> list[str]:
     flags = {"pinned": session.pinned, "hidden": session.hidden, "fork": session.fork, "kept": session.kept}
+    flags["archived"] = session.archived
     return [name for name, holds in flags.items() if holds]
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 STRIP_CELLS = 16
 UNIDENTIFIED = "pid-"  # Starts the id of the row for a client that names no session.
+UNNAMED_ORIGINAL = "?"  # What a fork was forked from, where its agent does not say.
 # Notes on a status that others act on.
 IN_BACKGROUND, AT_LIMIT = "a background task is running", "has hit a rate limit"
 
@@ -95,6 +96,8 @@ class Session:
     prompt_keys: str = ""  # One for each prompt record, the same in every copy of the conversation.
     writers: str = ""  # The sessions under which its records were first written, in order.
     forked_from: str = ""
+    archived: bool = False  # By its agent.
+    cwd_hash: str = ""  # SHA-256 of the folder, where that may be all that the agent records of it.
 
     # The rest is not the transcript's to say.
     live: Live | None = None
@@ -124,4 +127,6 @@ class Session:
     def listed_by_default(self) -> bool:
         if self.hidden:
             return self.status is Status.WAITING
-        return not (self.empty or self.scripted) or self.live is not None or self.marked or self.kept
+        return (
+            not (self.empty or self.scripted or self.archived) or bool(self.live) or self.marked or self.kept
+        )

@@ -1,6 +1,5 @@
 """What can be copied from a session."""
 
-import os
 import shlex
 from itertools import takewhile
 
@@ -26,7 +25,8 @@ def resume_command(session: Session) -> str:
 def last_reply(session: Session) -> str:
     """In whole: a reply can span several records."""
     if session.path:
-        entries = AGENTS[session.profile.agent].entries_before(session.path, os.path.getsize(session.path))
+        agent = AGENTS[session.profile.agent]
+        entries = agent.entries_before(session.path, agent.length(session.path))
         for entry in entries:
             if entry.said is Said.REPLY:
                 earlier = takewhile(lambda entry: entry.said is Said.REPLY, entries)

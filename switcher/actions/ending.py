@@ -13,7 +13,7 @@ from switcher.agents import AGENTS
 from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
 from switcher.live import record
-from switcher.live.binding import row_id
+from switcher.live.binding import may_be_in, row_id
 from switcher.notes.keeping import kept_sessions
 from switcher.notes.store import keeping_lock
 from switcher.session import Session
@@ -43,9 +43,17 @@ def trash(session: Session, catalog: Catalog) -> None:
     """Its note stays, so a session that is taken out of the trash has its tags again."""
     from send2trash import send2trash
 
+    agent = AGENTS[session.profile.agent]
+    if not agent.has_own_files:
+        raise SwitcherError(
+            f"Only {agent.label} can delete this session, as it has no file of its own. Hide it instead."
+        )
     with starting_lock(), keeping_lock():
-        if starting_in(session.id) or any(row_id(one) == session.id for one in catalog.discover().running):
+        running = catalog.discover().running
+        if starting_in(session.id) or any(row_id(one) == session.id for one in running):
             raise SwitcherError("This session is running. Stop it first.")
+        if any(one.pane and may_be_in(one, running, session) for one in running if not one.client.session_id):
+            raise SwitcherError("A client that does not name its session may be in this one. Close it first.")
         kept, path = kept_sessions().get(session.id), Path(session.path or "")
         if kept and path == kept.copy and not kept.original.exists():
             kept.put_back()  # So that the trash knows where it belongs.
@@ -57,7 +65,7 @@ def trash(session: Session, catalog: Catalog) -> None:
             if kept and path == kept.copy:  # Another file has its place, and stays.
                 kept.free()
                 return
-            for part in path, *AGENTS[session.profile.agent].companions(path):
+            for part in agent.files_to_trash(session, path):
                 send2trash(part)
             if kept:
                 kept.free(trashed=was_whole)

@@ -8,12 +8,12 @@ from switcher.actions.launch import not_found, window_for
 from switcher.actions.requests import Outcome, Program, Question, Request
 from switcher.actions.starts import is_overdue, record_start, start_file, starting_in, starting_lock
 from switcher.actions.trail import record_left
-from switcher.agents import AGENTS
+from switcher.agents import AGENTS, can_resume_in
 from switcher.agents.protocol import Launch
 from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
 from switcher.files import tilde
-from switcher.live.binding import candidates, live_sessions, row_id
+from switcher.live.binding import live_sessions, may_be_in, row_id
 from switcher.live.processes import Processes
 from switcher.multiplexers import Caller, Pane
 from switcher.notes.keeping import kept_sessions
@@ -43,7 +43,10 @@ def make_resumable(session: Session) -> None:
             if kept.is_only_copy and (session.kept or not kept.original.exists()):
                 kept.put_back()
         return
-    if not os.path.isfile(session.path):
+    agent = AGENTS[session.profile.agent]
+    if not agent.exists(session.path):
+        if not agent.has_own_files:
+            raise SwitcherError(f"{agent.label} has deleted this session.")
         raise SwitcherError(f"Its transcript has been deleted; restore {tilde(session.path)} to resume it.")
 
 
@@ -122,7 +125,7 @@ class _Trip:
             if one.client.headless and one.client.session_id == session.id:
                 return questions.held_by_script(self.request, one)
             suspect = None if one.registered or self.request.anyway else self.live.get(row_id(one))
-            if suspect and one.pane and candidates(one, running, [session], after=self.known.get(suspect.id)):
+            if suspect and one.pane and may_be_in(one, running, session, after=self.known.get(suspect.id)):
                 return questions.maybe_running(self.request, suspect, one.pane.label)
         return None
 
@@ -137,17 +140,17 @@ class _Trip:
             )
             return _start(program, self.caller, split=request.split)
         make_resumable(session)
-        program = self._client(agent.resume(session, fork=request.fork), folder)
-        return _start(program, self.caller, split=request.split, holding=None if request.fork else session.id)
+        fork = request.fork or not can_resume_in(folder, session)
+        program = self._client(agent.resume(session, fork=fork), folder)
+        return _start(program, self.caller, split=request.split, holding=None if fork else session.id)
 
     def _client(self, launch: Launch, folder: str, *, extra: bool = True) -> Program:
         agent = self.session.profile.agent
         command = load_settings().command_line(agent, launch.arguments, extra=extra)
         missing = not_found(agent, command[0])
         movable = (*COMMAND, "run", "--profile", self.session.profile.name, "--", *launch.arguments)
-        can_move = (
-            extra and len(profiles := AGENTS[agent].profiles()) > 1 and self.session.profile in profiles
-        )
+        profiles = AGENTS[agent].profiles() if extra and AGENTS[agent].has_accounts else []
+        can_move = len(profiles) > 1 and self.session.profile in profiles
         return Program(self._name, folder, command, launch.environment, missing, movable if can_move else ())
 
     @property

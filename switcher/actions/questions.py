@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from switcher.actions.requests import Choice, Question, Request
+from switcher.agents import can_resume_in
 from switcher.files import tilde
 from switcher.live.discovery import Running
 from switcher.live.git import repository
@@ -52,6 +53,12 @@ def not_started(request: Request, starting: Live) -> Question:
     )
 
 
+def _verb(request: Request, folder: str) -> str:
+    return (
+        "start" if request.new else "resume" if can_resume_in(folder, request.session) else "continue a copy"
+    )
+
+
 def folder_missing(request: Request) -> Question:
     cwd = request.session.cwd
     parents = Path(cwd).parents if cwd and os.path.isabs(cwd) else [Path.home()]
@@ -62,7 +69,7 @@ def folder_missing(request: Request) -> Question:
     choices = [
         Choice(
             key,
-            f"{'start' if request.new else 'resume'} in {kind}{tilde(folder)}",
+            f"{_verb(request, str(folder))} in {kind}{tilde(folder)}",
             replace(request, folder=str(folder)),
         )
         for key, (folder, kind) in zip(["enter", "p"], places.items(), strict=False)

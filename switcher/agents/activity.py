@@ -2,14 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import MAXYEAR, MINYEAR, datetime
 from math import ceil
 
 from switcher.session import STRIP_CELLS
 
 _SLOT_SECONDS = 10
 _LEVELS = 8
-_EARLIEST_YEAR, _LATEST_YEAR = 2000, 2200
+_EARLIEST, _LATEST = 978_307_200, 7_258_118_400  # From 2001 to 2200.
 
 
 @dataclass(slots=True)
@@ -20,7 +20,10 @@ class Activity:
     slots: dict[int, int] = field(default_factory=dict)
 
     def add(self, times: list[datetime | None]) -> None:
-        moments = [time.timestamp() for time in times if time and _EARLIEST_YEAR < time.year < _LATEST_YEAR]
+        self.add_moments([time.timestamp() for time in times if time and MINYEAR < time.year < MAXYEAR])
+
+    def add_moments(self, moments: list[float]) -> None:
+        moments = [moment for moment in moments if _EARLIEST < moment < _LATEST]
         for slot, count in Counter([int(moment) // _SLOT_SECONDS for moment in moments]).items():
             self.slots[slot] = self.slots.get(slot, 0) + count
         self.last = max([self.last, *moments])

@@ -4,12 +4,14 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, TypeVar
 
+import orjson
+
 LINE_LIMIT = 64 * 1024 * 1024
-_STEP = 1 << 14
+STEP_BACK, _STEP = 1 << 17, 1 << 14
 _PROBES, _PROBE_SIZE = 8, 4096
 _PADDING = re.compile(r"[\s\ufeff\x00]*")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -28,6 +30,11 @@ class Cursor:
     size: int = 0
     changed: int = 0
     checksum: int = 0
+
+    @property
+    def is_between_lines(self) -> bool:
+        """A line may hold several records. Reading can be left only after the last."""
+        return self.offset > self.line_start
 
     def continues(self, file: BinaryIO) -> bool:
         stat = os.fstat(file.fileno())
@@ -80,7 +87,7 @@ class Cursor:
             if line:
                 self.offset, self.broken_lines = file.tell(), self.broken_lines + 1
             return
-        records, used = _leading_records(line)
+        records, used = leading_records(line)
         if line.endswith(b"\n"):
             self.broken_lines += used < len(line)
             used = len(line)
@@ -88,6 +95,20 @@ class Cursor:
         yield from records[:-1]
         self.offset += used
         yield from records[-1:]
+
+
+def record_at(file: BinaryIO, offset: int) -> object:
+    return next(Cursor(offset=offset).records(file, orjson.loads, lambda value: value), None)
+
+
+def backwards(
+    file: BinaryIO, end: int, between: Callable[[int, int], Iterable[Record]], step: int = STEP_BACK
+) -> Iterator[Record]:
+    """What `between` finds from one line's start to another's, newest first."""
+    while end:
+        start = line_start(file, max(0, end - step))
+        yield from reversed(list(between(start, end)))
+        end = start
 
 
 def line_start(file: BinaryIO, position: int) -> int:
@@ -107,7 +128,7 @@ def line_end(file: BinaryIO, position: int) -> int:
     return position
 
 
-def _leading_records(line: bytes) -> tuple[list[object], int]:
+def leading_records(line: bytes) -> tuple[list[object], int]:
     """The whole records at the start of a line, and their length in bytes.
 
     Clients write lines that a strict parser refuses: half an emoji, or two records with no newline between.

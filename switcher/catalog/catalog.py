@@ -16,6 +16,7 @@ from switcher.index.search import Document
 from switcher.index.store import Store
 from switcher.live.binding import live_sessions
 from switcher.live.discovery import Discovery, Running
+from switcher.live.evidence import identified
 from switcher.live.layers import Layers
 from switcher.live.record import LiveRecord, interrupted_profiles
 from switcher.live.turns import Turns
@@ -36,6 +37,7 @@ class Catalog:
         self.profiles: tuple[Profile, ...] = ()
         self.hosts: tuple[Multiplexer, ...] = ()
         self.running: list[Running] = []
+        self._clients: list[Running] = []  # As found, before the index has said whose titles they show.
         self.store, self.shelf = Store(), Shelf(with_text=with_text)
         self.notebook, self.record = Notebook(), LiveRecord()
         self.layers, self.turns = Layers(), Turns()
@@ -51,7 +53,9 @@ class Catalog:
         self.hosts = (*hosts, *(other for other in self.hosts if other not in hosts and other.is_running()))
 
     def discover(self) -> Discovery:
-        return Discovery(self.profiles, self.hosts)
+        discovery = Discovery(self.profiles, self.hosts)
+        discovery.running = identified(discovery.running, self.sessions)
+        return discovery
 
     @property
     def sessions(self) -> dict[str, Session]:
@@ -82,8 +86,8 @@ class Catalog:
             self._problem = str(error)
         # The user may have added or renamed a profile.
         self.profiles = tuple(dict.fromkeys([*map(as_named_now, self.profiles), *profiles_for({})]))
-        discovery = self.discover()
-        self.running, self.layers = discovery.running, discovery.layers
+        discovery = Discovery(self.profiles, self.hosts)
+        self._clients, self.layers = discovery.running, discovery.layers
         learned = [*discovery.profiles, *map(as_named_now, interrupted_profiles())]
         self.profiles = tuple(dict.fromkeys([*self.profiles, *learned]))
         return survey(self.profiles, kept_sources())
@@ -116,6 +120,7 @@ class Catalog:
 
     def listing(self) -> Listing:
         """From what was last read and found."""
+        self.running = identified(self._clients, self.sessions)
         self.notebook.review(self.sessions, complete=self._progress is None)
         with suppress(OSError):  # A full disk must not take the list away.
             self.record.update(self.running, self.sessions)

@@ -1,7 +1,9 @@
 """The index's sessions and their text, held in memory and kept in step with the file."""
 
 import threading
+from dataclasses import replace
 
+from switcher.agents.folders import hash_of
 from switcher.index.refresh import Survey
 from switcher.index.search import Document
 from switcher.index.spelling import Vocabulary
@@ -34,6 +36,7 @@ class Shelf:
         if by_path != self._by_path:
             self._by_path = by_path
             documents = [document for _, document in by_path.values() if document]
+            documents = _with_folders(documents)
             # A session copied to another project or profile is listed once, as it was last used.
             documents.sort(key=lambda document: (not document.session.empty, document.session.last_active))
             self.by_id = {document.session.id: document for document in documents}
@@ -57,3 +60,16 @@ class Shelf:
         while self.learn_some():
             pass
         return self._vocabulary
+
+
+def _with_folders(documents: list[Document]) -> list[Document]:
+    """A session that has only a hash of its folder gets the folder from any other that names it."""
+    if all(one.session.cwd or not one.session.cwd_hash for one in documents):
+        return documents
+    folders = {hash_of(folder): folder for folder in {one.session.cwd for one in documents} if folder}
+    return [
+        Document.of(replace(one.session, cwd=folders[one.session.cwd_hash]), one.body)
+        if not one.session.cwd and one.session.cwd_hash in folders
+        else one
+        for one in documents
+    ]

@@ -13,7 +13,9 @@ from switcher.catalog.events import Events
 from switcher.catalog.listing import Listing
 from switcher.errors import SwitcherError
 from switcher.files import data_dir, signs_dir
+from switcher.live.discovery import Running
 from switcher.notes.store import Note, notes_file
+from switcher.session import Status
 from switcher.tags import Edit
 
 _GLANCE = 0.15
@@ -21,6 +23,7 @@ _GLANCE = 0.15
 _WHILE_INDEXING, _WHILE_UNSURE, _WHILE_SHOWN, _WHILE_HIDDEN = 0.15, 1.0, 2.0, 30.0
 # The shortest after a transcript grew. Unseen, it matters only for a moment after a change of status.
 _GROWTH_SHOWN, _GROWTH_HIDDEN, _AFTERMATH = 0.05, 5.0, 1.0
+_GROWING = (".jsonl", ".db", "-wal", "-shm")  # Transcripts, and the files of a database.
 _LEARNING_SLICE = 0.05
 
 
@@ -31,7 +34,7 @@ class Watcher:
         self.catalog, self._after_look = catalog, after_look
         self.viewers = 0
         self.listing = Listing()
-        self._looked = self._cost = self._stirred = 0.0
+        self._looked = self._cost = self._stirred = self._grew = 0.0
         self._asked = self._grown = self._stopped = False
         self._wake = threading.Event()
         self._looking = threading.RLock()
@@ -112,6 +115,9 @@ class Watcher:
             or self.listing.problem
         ):
             pause = _WHILE_UNSURE
+        # No event tells of a new pane title, which may follow the transcript or change alone during a turn.
+        if now - self._grew < _WHILE_SHOWN or any(map(_is_busy, self.catalog.running)):
+            pause = min(pause, _WHILE_UNSURE) if any(map(_shows_itself, self.catalog.running)) else pause
         if self.listing.progress:
             pause = _WHILE_INDEXING
         if self._grown:
@@ -125,8 +131,8 @@ class Watcher:
         notes = notes_file()
         for path in paths:
             folder, name = os.path.split(path)
-            if name.endswith(".jsonl"):
-                self._grown = True
+            if name.endswith(_GROWING):
+                self._grown, self._grew = True, time.monotonic()
             elif name == notes.name or not (
                 name.startswith(".") or os.path.basename(folder) == notes.parent.name
             ):
@@ -151,6 +157,14 @@ class Watcher:
             if time.monotonic() > deadline:
                 return True
         return False
+
+
+def _shows_itself(one: Running) -> bool:
+    return one.pane is not None and not one.registered
+
+
+def _is_busy(one: Running) -> bool:
+    return one.client.shown_status in (Status.WORKING, Status.WAITING)
 
 
 def _exists(pid: int) -> bool:

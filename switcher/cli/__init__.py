@@ -5,15 +5,17 @@ import os
 import sys
 from importlib import import_module
 
+from switcher.agents import AGENTS
 from switcher.cli.arguments import parse
 from switcher.errors import PartlyDone, SwitcherError
 
 
 def main() -> int:
     arguments = parse(sys.argv[1:])
-    # Other processes get this too, and they are in other folders.
-    if folder := os.environ.get("CLAUDE_CONFIG_DIR"):
-        os.environ["CLAUDE_CONFIG_DIR"] = os.path.abspath(os.path.expanduser(folder))
+    for agent in AGENTS.values():
+        # Other processes get these too, and they are in other folders. A relative XDG path is to be ignored.
+        if (folder := os.environ.get(name := agent.profile_variable)) and not name.startswith("XDG_"):
+            os.environ[name] = os.path.abspath(os.path.expanduser(folder))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A title may hold what the locale cannot.
     try:

@@ -12,9 +12,7 @@ from switcher.text import counted
 
 def run(arguments: Namespace) -> None:
     started = time.monotonic()
-    profiles = [
-        AGENTS[name].profile({AGENTS[name].profile_variable: path}) for name, path in arguments.folder
-    ]
+    profiles = [AGENTS[name].profile_at(folder) for name, folder in arguments.folder]
     profiles += profiles_for(os.environ)
     if arguments.folder:
         os.nice(5)  # A popup started this, and must stay quick meanwhile.

@@ -9,6 +9,7 @@ from itertools import islice
 import orjson
 
 from switcher import describe
+from switcher.agents import AGENTS
 from switcher.catalog.catalog import Catalog
 from switcher.catalog.listing import Listing
 from switcher.catalog.projects import Projects
@@ -16,7 +17,7 @@ from switcher.cli.progress import progress_bar
 from switcher.errors import SwitcherError
 from switcher.index.query import QUERY_LIMIT
 from switcher.multiplexers import Caller, caller_in
-from switcher.session import UNIDENTIFIED, Session
+from switcher.session import Session
 from switcher.text import clip, printable, width
 
 _DEFAULT_LIMIT = 20
@@ -83,7 +84,7 @@ def _item(session: Session, caller: Caller, *, near: bool) -> dict[str, object]:
         "status": session.status,
         "pane": pane and pane.id,
         "profile": session.profile.name,
-        "path": session.path,
+        "path": session.path and AGENTS[session.profile.agent].file_of(session.path),
         **{name: getattr(session, name) for name in ("pinned", "hidden", "fork", "kept")},
         "near_spelling": near,
     }
@@ -95,7 +96,7 @@ def _table(sessions: list[Session], listing: Listing) -> str:
     now = time.time()
     places = [clip(describe.on_branch(session.project, session), _WIDEST_PLACE) for session in sessions]
     columns = [
-        [f"{one.id if one.id.startswith(UNIDENTIFIED) else one.id[:8]:8}" for one in sessions],
+        _aligned([f"{describe.short_id(one):8}" for one in sessions]),
         [f"{describe.state(one, now):9}" for one in sessions],
         _aligned([listing.origin(one) for one in sessions]),
         _aligned(places),

@@ -1,8 +1,10 @@
 """Looking for a word in tool output. That is most of a transcript's bytes, so it is scanned, not indexed."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterator
+from typing import BinaryIO
 
 from stringzilla import find, translate
 
@@ -20,30 +22,41 @@ _AS_IN_JSON = re.compile(r"[!#-&(-\[\]-~]+")  # Not ' either, which may be a cur
 _SHORTEST_PROBE = 3
 
 
-def output_matches(
-    session: Session, term: Term, cancelled: Callable[[], bool] = lambda: False
-) -> Iterator[tuple[int, Excerpt]]:
-    """The offset of each record whose output holds the word. Only lines with the right bytes are parsed."""
-    if session.path is None:
-        return
-    agent, probes = AGENTS[session.profile.agent], _probes(term.text)
-    overlap, block = max(map(len, probes)) - 1, memoryview(bytearray(_BLOCK))
-    with open(session.path, "rb", buffering=0) as file:
+class _Sieve:
+    def __init__(self, word: str, cancelled: Callable[[], bool]) -> None:
+        self._probes, self._cancelled = _probes(word), cancelled
+
+    def passes(self, data: bytes) -> bool:
+        lowered = data.lower()
+        return any(find(lowered, probe) >= 0 for probe in self._probes)
+
+    def lines(self, file: BinaryIO) -> Iterator[int]:
+        overlap, block = max(map(len, self._probes)) - 1, memoryview(bytearray(_BLOCK))
         position = checked = 0
-        while not cancelled() and (size := file.readinto(block)):
+        while not self._cancelled() and (size := os.preadv(file.fileno(), [block], position)):
             translate(data := block[:size], _LOWER_CASE, True)
-            while checked < position + size and not cancelled():
+            while checked < position + size and not self._cancelled():
                 skip = max(0, checked - position)
-                hits = [hit for probe in probes if (hit := find(data, probe, skip)) >= 0]
+                hits = [hit for probe in self._probes if (hit := find(data, probe, skip)) >= 0]
                 if not hits:
                     break
                 hit = position + min(hits)
-                offset, checked = line_start(file, hit), line_end(file, hit)
-                if excerpt := output_excerpt(agent.output_at(session.path, offset), term):
-                    yield offset, excerpt
+                checked = line_end(file, hit)
+                yield line_start(file, hit)
             if size < _BLOCK:
                 return
-            position = file.seek(max(checked, position + size - overlap))
+            position = max(checked, position + size - overlap)
+
+
+def output_matches(
+    session: Session, term: Term, cancelled: Callable[[], bool] = lambda: False
+) -> Iterator[tuple[int, Excerpt]]:
+    """The offset of each record whose output holds the word. Only those with the right bytes are parsed."""
+    if session.path is None:
+        return
+    for offset, output in AGENTS[session.profile.agent].outputs(session.path, _Sieve(term.text, cancelled)):
+        if excerpt := output_excerpt(output, term):
+            yield offset, excerpt
 
 
 def output_excerpt(output: str, term: Term) -> Excerpt | None:

@@ -3,7 +3,7 @@
 import gc
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 from switcher.agents import AGENTS, real_transcript_folder
@@ -38,7 +38,8 @@ class Survey:
 
     def deleted(self, marks: dict[str, Mark]) -> list[str]:
         # The index also serves callers with other profiles, whose transcripts this survey has not seen.
-        return [path for path in marks.keys() - self.sources.keys() if not os.path.isfile(path)]
+        unseen = marks.keys() - self.sources.keys()
+        return [path for path in unseen if not any(agent.exists(path) for agent in AGENTS.values())]
 
 
 def survey(profiles: Iterable[Profile], others: Iterable[Source] = ()) -> Survey:
@@ -52,7 +53,14 @@ def survey(profiles: Iterable[Profile], others: Iterable[Source] = ()) -> Survey
     return found
 
 
-def read_into(store: Store, sources: Iterable[Source]) -> None:
+def read_into(store: Store, sources: Sequence[Source]) -> None:
+    with ExitStack() as batches:
+        for agent in {source.profile.agent for source in sources}:
+            batches.enter_context(AGENTS[agent].batch())
+        _read_all(store, sources)
+
+
+def _read_all(store: Store, sources: Iterable[Source]) -> None:
     updates: list[Update] = []
     size = 0
     for source in sources:

@@ -18,7 +18,7 @@ from switcher.index.folding import fold
 from switcher.session import Profile, Session
 
 # Raise this with any change to the tables or to what an agent reads from a transcript.
-VERSION = 3
+VERSION = 4
 
 _SCHEMA = f"""
 PRAGMA page_size = 16384;
@@ -220,7 +220,8 @@ def _rows(update: Update) -> tuple[list[object], list[tuple[bytes, ...]]]:
     path = os.fsencode(source.path)
     if isinstance(outcome, OSError):
         return [path, source.stamp, source.size, 0, 0, outcome.strerror or "Unreadable", None, None], []
-    session = orjson.dumps({name: getattr(outcome.session, name) for name in _STORED_FIELDS})
+    stored = {name: getattr(outcome.session, name) for name in _STORED_FIELDS}
+    session = orjson.dumps(stored) if outcome.session.id else None
     mark = [source.stamp, source.size] if outcome.complete else ["", 0]
     row = [path, *mark, outcome.broken_lines, outcome.unknown_records, None, session, outcome.bookmark]
     return row, [(path, fold(text), text.encode(), offsets) for text, offsets in _chunks(outcome)]

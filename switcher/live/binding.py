@@ -1,11 +1,14 @@
 """Tying each running client to its session, and saying what state that is in."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from switcher.agents import AGENTS
 from switcher.live.discovery import Running
 from switcher.live.git import current_branch
-from switcher.session import UNIDENTIFIED, Live, Session, Status, Turn
+from switcher.session import AT_LIMIT, UNIDENTIFIED, Live, Session, Status, Turn
 
 _CLOCK_SLACK = 2
 _URGENCY = list(Status)
@@ -19,7 +22,9 @@ def live_sessions(running: Sequence[Running], known: Mapping[str, Session]) -> d
         if one.client.headless or not (session or one.registered or one.pane):
             continue
         # After /clear or /resume, the arguments name a session that the client has left.
-        doubted = not one.registered and any(candidates(one, running, known.values(), after=session))
+        doubted = not (one.registered or one.certain) and any(
+            candidates(one, running, known.values(), after=session)
+        )
         rows.append(_row(one, session, doubted))
     # Two clients may hold one session: show the one that can be reached and needs the person most.
     rows.sort(key=lambda row: (row.pane is not None, -_URGENCY.index(row.status or Status.UNKNOWN)))
@@ -35,11 +40,28 @@ def candidates(
     return [
         session
         for session in sessions
-        if session.cwd == one.client.cwd
+        if session.profile.agent == one.profile.agent
+        and (session.id in one.among if one.among else session.cwd == one.client.cwd)
         and session.last_active > since
         and session.id not in claimed
         and not session.scripted
     ]
+
+
+def may_be_in(
+    one: Running, running: Sequence[Running], session: Session, after: Session | None = None
+) -> bool:
+    """Wider than `candidates`: a session may have been opened, and nothing said in it yet."""
+    if one.registered or one.certain or session.profile.agent != one.profile.agent:
+        return False
+    if one.among:
+        return session.id in one.among
+    opened = one.client.continues and not one.client.session_id
+    if AGENTS[one.profile.agent].writes_on_resume:
+        with suppress(OSError):
+            since = max(one.started - _CLOCK_SLACK, after.last_active if after else 0)
+            opened |= os.path.getmtime(session.path or "") > since
+    return (opened and session.cwd == one.client.cwd) or bool(candidates(one, running, [session], after))
 
 
 def row_id(one: Running) -> str:
@@ -48,18 +70,21 @@ def row_id(one: Running) -> str:
 
 def _row(one: Running, session: Session | None, doubted: bool) -> Session:
     client = one.client
-    status = Status.UNKNOWN if doubted else client.status or _status_from_tail(one, session)
+    shown = client.shown_status if client.session_id else None
+    status = Status.UNKNOWN if doubted else client.status or shown or _status_from_tail(one, session)
     if status is Status.IDLE and not client.note and (session is None or session.empty):
         status = Status.READY
     session = session or Session(row_id(one), one.profile, last_active=one.started)
     note, since = client.note, client.changed or session.last_active
+    if client.shown_status is Status.WAITING:
+        note = "needs an answer" if session.turn == Turn.QUESTION else "needs an approval"
     # The client calls itself idle then. A limit from before it started is no longer news.
     if (
         status is Status.IDLE
         and session.turn == Turn.LIMIT
         and session.last_active > one.started - _CLOCK_SLACK
     ):
-        status, note, since = Status.WAITING, "has hit a rate limit", session.last_active
+        status, note, since = Status.WAITING, AT_LIMIT, session.last_active
     note = "suspended" if one.suspended else note
     cwd = session.cwd or client.cwd
     folder = client.cwd or cwd

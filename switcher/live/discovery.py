@@ -1,7 +1,9 @@
 """Finding the running clients, and the pane that each one is in."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 
 from switcher.agents import AGENTS
@@ -24,6 +26,8 @@ class Running:
     shown_in: tuple[Pane, ...]
     suspended: bool
     youngest_child: float  # When it last started a process that still runs.
+    certain: bool = False  # Its session is known from how it is now, and not only from how it was started.
+    among: tuple[str, ...] = ()  # The sessions that fit what it shows, where several do.
 
     @property
     def registered(self) -> bool:
@@ -68,12 +72,19 @@ class Discovery:
         for agent in AGENTS.values():
             if not (client := agent.recognise(command_line)):
                 continue
-            if self._pane(pid):
-                profile = agent.profile(self.processes.environment(pid))
-                self._found[pid] = replace(client, cwd=self.processes.cwd(pid)), profile
+            pane = self._pane(pid)
+            # The title is another program's if the client is suspended, or runs inside that program.
+            own = pane and pane.tty == self.processes.terminals[pid] and not self.processes.is_stopped(pid)
+            title = pane.title if pane and own and not client.headless else ""
+            client = agent.observe(client, title, partial(self.processes.open_files, pid))
+            if pane:
+                profile, cwd = agent.profile(self.processes.environment(pid)), self.processes.cwd(pid)
+                cwd = os.path.realpath(os.path.join(cwd, client.cwd)) if cwd and client.cwd else cwd
+                self._found[pid] = replace(client, cwd=cwd), profile
                 self._add_profile(profile)
-            elif client.session_id:  # Out of reach, but its session must not be resumed a second time.
-                self._found[pid] = client, agent.profile({})
+            elif client.session_id or client.open_sessions:
+                # Out of reach, but its session must not be resumed a second time.
+                self._found[pid] = replace(client, cwd=None), agent.profile({})
 
     def _pane(self, pid: int) -> Pane | None:
         """By an ancestor's terminal where something in between, such as an editor, gave it one of its own."""
@@ -86,9 +97,10 @@ class Discovery:
         if self._found[pid][0].status:
             return False
         terminals, ancestors = self.processes.terminals, self.processes.ancestors
-        for other, (client, _) in self._found.items():
+        for other, (client, profile) in self._found.items():
             helps = client.status and terminals.get(other) == terminals[pid] and other in ancestors(pid)
-            if not client.headless and (helps or pid in ancestors(other)):
+            wraps = profile.agent == self._found[pid][1].agent and pid in ancestors(other)
+            if not client.headless and (helps or wraps):
                 return True
         return False
 

@@ -70,6 +70,11 @@ class Processes:
             return self._processes[pid].cwd()
         return None
 
+    def open_files(self, pid: int) -> list[str]:
+        with suppress(psutil.Error):
+            return [file.path for file in self._processes[pid].open_files()]
+        return []
+
     def youngest_child(self, pid: int) -> float:
         return max(
             (self.started(child) for child, parent in self.parents.items() if parent == pid), default=0

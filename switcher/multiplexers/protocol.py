@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 
@@ -14,6 +14,7 @@ class Pane:
     tty: str | None  # None if it runs on another machine.
     window: str  # The id of the tmux window or WezTerm tab that it is in.
     label: str  # As a person would name it, such as "tmux main:3.1".
+    title: str = field(default="", compare=False)  # As the program in it has set it.
 
 
 class Viewer(NamedTuple):

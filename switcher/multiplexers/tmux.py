@@ -19,6 +19,7 @@ from switcher.text import printable
 _PANE_FORMAT = "\t".join([
     "pane", "#{pane_id}", "#{session_id}", "#{window_id}",
     "#{?pane_dead,,#{pane_tty}}",  # A dead pane still names its terminal, which by now may be another's.
+    "#{pane_title}",
     "#{session_name}:#{window_index}.#{pane_index}",
 ])  # fmt: skip
 _CLIENT_FORMAT = "\t".join([
@@ -114,8 +115,8 @@ class Tmux:
 
     def _pane(self, row: list[str]) -> Pane | None:
         match row:
-            case ["pane", pane_id, _, window, tty, *label] if tty:
-                return Pane(self, pane_id, tty, window, f"tmux {' '.join(label)}")
+            case ["pane", pane_id, _, window, tty, title, *label] if tty:
+                return Pane(self, pane_id, tty, window, f"tmux {' '.join(label)}", title)
         return None
 
     def _look_around(self, caller: Caller) -> "_Whereabouts":

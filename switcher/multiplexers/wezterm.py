@@ -106,7 +106,14 @@ class WezTerm:
 
     def _pane(self, item: dict[str, Any]) -> Pane:
         label = f"WezTerm {item['workspace']}, window {item['window_id']}, pane {item['pane_id']}"
-        return Pane(self, str(item["pane_id"]), item.get("tty_name"), str(item["tab_id"]), label)
+        return Pane(
+            self,
+            str(item["pane_id"]),
+            item.get("tty_name"),
+            str(item["tab_id"]),
+            label,
+            item.get("title") or "",
+        )
 
     def look(self) -> View:
         if time.monotonic() < _silent_until.get(self.address, 0):

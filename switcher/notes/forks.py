@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from switcher.notes.store import Note, Notes
-from switcher.session import Session
+from switcher.session import UNNAMED_ORIGINAL, Session
 
 
 class Kinship:
@@ -33,6 +33,8 @@ class Kinship:
         copy, original = self._sessions[one], self._sessions[other]
         if _names(copy, other) or _names(original, one):
             return _names(copy, other)
+        if original.forked_from == UNNAMED_ORIGINAL:
+            return False
         if any(_names(original, third) for third in self._kin[other]):
             return False  # The other is a copy of a third.
         # With no word from either: a copy starts partway, at a compaction; or holds all of the other and
@@ -56,7 +58,8 @@ class Kinship:
             if not sources:
                 continue
             own, source = notes.get(one, Note()), max(sources, key=lambda other: self._closeness(one, other))
-            if _names(self._sessions[source], one):
+            copy, original = self._sessions[source], self._sessions[one]
+            if _names(copy, one) or (copy.forked_from == UNNAMED_ORIGINAL and not original.forked_from):
                 notes[one] = replace(own, settled=True)  # It is the original, and turned up late.
             else:
                 tags = tuple(

@@ -52,6 +52,10 @@ class Kept:
         """It exists if the last mark came off while this was the only copy."""
         return self.folder / "until-trashed"
 
+    @property
+    def _has_earlier_versions(self) -> bool:
+        return any(any(self.folder.glob(pattern)) for pattern in ("*/*.other*", "*/*.until-*"))
+
     def _opening(self, transcript: Path) -> str | None:
         return next((entry.text for entry in AGENTS[self.profile.agent].entries(str(transcript), 0)), None)
 
@@ -80,7 +84,7 @@ class Kept:
 
     def free(self, *, trashed: bool = False) -> None:
         """What exists nowhere else is not simply deleted. `trashed`: the original is in the trash."""
-        if (self.is_only_copy and not trashed) or any(self.folder.glob("*/*.jsonl.*")):
+        if (self.is_only_copy and not trashed) or self._has_earlier_versions:
             from send2trash import send2trash
 
             send2trash(self.folder)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from switcher.agents import AGENTS
 from switcher.agents.protocol import Source
 from switcher.errors import SwitcherError
 from switcher.files import data_dir, tilde
@@ -93,7 +94,7 @@ class Notebook:
                     self._followed[session_id] = session
         except OSError as error:
             advice = "check the free space and permissions there"
-            self.problem = f"cannot keep a copy of session {session_id[:8]} ({error}); {advice}"
+            self.problem = f"cannot keep a copy of session {session_id} ({error}); {advice}"
 
     @property
     def annotated_ids(self) -> set[str]:
@@ -116,6 +117,8 @@ class Notebook:
 def _is_in_a_new_place(session: Session, kept: Kept | None) -> bool:
     path = Path(session.path or "")
     # The listing may be from before the session was trashed, or put back.
-    if not path.is_file() or path.is_relative_to(data_dir()):
+    if not (AGENTS[session.profile.agent].has_own_files and path.is_file()) or path.is_relative_to(
+        data_dir()
+    ):
         return False
     return kept is None or (path != kept.original and path.resolve() != kept.original.resolve())

@@ -7,17 +7,21 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from switcher.agents import AGENTS
-from switcher.files import is_locked, resident_lock, run_dir
+from switcher.agents import PROFILE_VARIABLES
+from switcher.files import is_locked, replace_file, resident_lock, run_dir
 from switcher.multiplexers import HOST_VARIABLES
 from switcher.program import start_detached
 
 CLIENT_COMMAND = ("/bin/sh", str(Path(__file__).with_name("popup.sh")), sys.executable)
 SEPARATOR = "\x1f"
-_DESCRIBES_CALLER = (*HOST_VARIABLES, *(agent.profile_variable for agent in AGENTS.values()))
+_DESCRIBES_CALLER = (*HOST_VARIABLES, *PROFILE_VARIABLES)
 
 
 def requests_pipe() -> Path:
+    """Beside it are the names of the agents' variables, for popup.sh to send."""
+    names, content = run_dir() / "variables", " ".join(PROFILE_VARIABLES).encode() + b"\n"
+    if not names.exists() or names.read_bytes() != content:
+        replace_file(names, content)
     return run_dir() / "requests"
 
 

@@ -15,9 +15,14 @@ esac
 ask() {
     terminal=/proc/$$/fd/0
     [ -e "$terminal" ] || terminal=$(tty) || return
+    { read -r names <"$run/variables"; } 2>/dev/null || return
+    set --
+    for name in $names; do
+        eval "set -- \"\$@\" \"$name=\${$name-}\""
+    done
     # Holding both ends first means that opening never blocks, and that writing fails if nobody listens.
     # shellcheck disable=SC2094
-    printf '%s\037' open "$$" "$terminal" "$query" "NO_COLOR=${NO_COLOR-}" "CLAUDE_CONFIG_DIR=${CLAUDE_CONFIG_DIR-}" \
+    printf '%s\037' open "$$" "$terminal" "$query" "NO_COLOR=${NO_COLOR-}" "$@" \
         "TMUX=${TMUX-}" "TMUX_PANE=${TMUX_PANE-}" "WEZTERM_UNIX_SOCKET=${WEZTERM_UNIX_SOCKET-}" \
         "WEZTERM_PANE=${WEZTERM_PANE-}" "WEZTERM_EXECUTABLE_DIR=${WEZTERM_EXECUTABLE_DIR-}" \
         "SWITCHER_CLIENT=$SWITCHER_CLIENT" "SWITCHER_PANE=$SWITCHER_PANE" \

@@ -1,6 +1,5 @@
 """The reader's state. It holds only the part of the conversation that has been on screen."""
 
-import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -40,7 +39,8 @@ class Reader:
         self._outputs = outputs or {}
         self.matches = sorted({*matches, *self._outputs})
         self._cells, self._height = size
-        self._length = os.path.getsize(path)
+        self._agent = AGENTS[session.profile.agent]
+        self._length = self._agent.length(path)
         self._rows: list[Row] = []
         self._top = 0
         self.current: Row | None = None  # The match that was last gone to.
@@ -85,7 +85,7 @@ class Reader:
 
     def to_end(self) -> None:
         with suppress(OSError):
-            self._length = os.path.getsize(self._path)
+            self._length = self._agent.length(self._path)
         self._open_at(self._length)
         self.scroll(0)
 
@@ -120,7 +120,7 @@ class Reader:
         self.scroll(-min(_LINES_ABOVE_MATCH, self._height // 3))
 
     def _open_at(self, offset: int) -> None:
-        agent = AGENTS[self.session.profile.agent]
+        agent = self._agent
         self._later = self._with_outputs(agent.entries(self._path, offset), offset, forwards=True)
         self._earlier = self._with_outputs(agent.entries_before(self._path, offset), offset, forwards=False)
         self._rows, self._top, self.current = [], 0, None

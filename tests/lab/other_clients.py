@@ -1,4 +1,4 @@
-"""Settings that point Codex CLI, Gemini CLI and opencode at the scripted model, past their first-run questions."""
+"""Pointing Codex CLI, Gemini CLI and opencode at the scripted model, past their first questions."""
 
 import json
 

@@ -17,7 +17,7 @@ import sys
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-REPLY, TITLE = "Mock reply.", "Mock title"
+REPLY = "Mock reply."
 _COMMANDS = {"MOCK_RUN": "echo quokka$((6*7))", "MOCK_ASK": "touch approved.txt"}
 _PATCH = "*** Begin Patch\n*** Add File: notes.txt\n+hello\n*** End Patch"
 
@@ -50,7 +50,12 @@ class Responses:
         content = [{"type": "output_text", "text": text}]
         item = {"type": "message", "role": "assistant", "id": f"msg_{key}", "content": content}
         if tool:
-            item = {"type": "function_call", "call_id": key, "name": tool[0], "arguments": json.dumps(tool[1])}
+            item = {
+                "type": "function_call",
+                "call_id": key,
+                "name": tool[0],
+                "arguments": json.dumps(tool[1]),
+            }
         yield {"type": "response.created", "response": {"id": key}}
         yield {"type": "response.output_item.done", "item": item}
         yield {"type": "response.completed", "response": {"id": key}}
@@ -99,7 +104,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         dialect = Responses if "input" in body else Completions if "messages" in body else GenerateContent
-        request, text, tool = dialect(body), TITLE, None
+        request, text, tool = dialect(body), "About nothing", None
+        if request.prompts:  # Most other requests are for a title.
+            text = f"About {request.prompts[-1].strip()[-60:]}"
         if request.is_turn:
             with open(sys.argv[1], "a") as log:
                 print(json.dumps(request.prompts), file=log)

@@ -155,7 +155,9 @@ def inside(args):
     os.environ["ANTHROPIC_BASE_URL"] = mock.stdout.readline().strip() or give_up("the mock did not start")
     if args.others:
         os.environ["OTHER_MODELS_LOG"] = log = str(HOME / "other-models.jsonl")
-        mock = subprocess.Popen([sys.executable, HERE / "other_models.py", log], stdout=subprocess.PIPE, text=True)
+        mock = subprocess.Popen(
+            [sys.executable, HERE / "other_models.py", log], stdout=subprocess.PIPE, text=True
+        )
         os.environ["OTHER_MODELS_URL"] = mock.stdout.readline().strip() or give_up("the mock did not start")
     if not shutil.which(args.command[0]):
         sys.exit(f"sandbox: command not found: {args.command[0]}")

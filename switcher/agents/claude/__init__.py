@@ -6,7 +6,8 @@ from pathlib import Path
 
 from switcher.accounts import default_account, known_accounts
 from switcher.agents.claude import cleanup, clients, transcripts
-from switcher.agents.protocol import Client, Entry, Launch, Reading, Registration, Source
+from switcher.agents.folders import subfolders
+from switcher.agents.protocol import Agent, Client, Entry, Launch, Reading, Registration, Sieve, Source
 from switcher.session import Profile, Session
 
 # A client marks its children with these. One that inherits them may save no transcript.
@@ -29,10 +30,11 @@ _PARENT_MARKERS = (
 )
 
 
-class ClaudeCode:
+class ClaudeCode(Agent):
     name = "claude"
     label = "Claude Code"
     profile_variable = "CLAUDE_CONFIG_DIR"
+    has_accounts = True
 
     def profile(self, environment: Mapping[str, str]) -> Profile:
         named = environment.get(self.profile_variable) or default_account().folder
@@ -44,6 +46,9 @@ class ClaudeCode:
 
     def profiles(self) -> list[Profile]:
         return [Profile(self.name, account.name, account.folder) for account in known_accounts()]
+
+    def is_in_use(self, profile: Profile) -> bool:
+        return True  # Its folder is watched for, so that the first session shows at once.
 
     def last_prompts(self, profile: Profile) -> Mapping[str, float]:
         from switcher.agents.claude import history
@@ -71,10 +76,10 @@ class ClaudeCode:
 
         return conversation.entries_before(path, end)
 
-    def output_at(self, path: str, offset: int) -> str:
+    def outputs(self, path: str, sieve: Sieve) -> Iterator[tuple[int, str]]:
         from switcher.agents.claude import conversation
 
-        return conversation.output_at(path, offset)
+        return conversation.outputs(path, sieve)
 
     def companions(self, transcript: Path) -> list[Path]:
         folder = transcript.with_suffix("")  # Subagents' transcripts, and tool output too long to be inline.
@@ -89,7 +94,7 @@ class ClaudeCode:
             folders.append(
                 profile.folder if os.path.isdir(profile.folder) else os.path.dirname(profile.folder)
             )
-        return folders + transcripts.project_folders(folders[0])
+        return folders + subfolders(folders[0])
 
     def registrations(self, profile: Profile) -> list[Registration]:
         return clients.registrations(profile.folder)

@@ -1,22 +1,19 @@
 """What running Claude Code clients say about themselves."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from switcher.agents.claude.transcripts import SESSION_ID
+from switcher.agents.command_lines import arguments_to, value_of
+from switcher.agents.folders import SESSION_ID
 from switcher.agents.protocol import Client, Registration
 from switcher.session import IN_BACKGROUND, Status
 
-_PROGRAM = re.compile(r"(^|/)claude(\.exe)?$|/claude/versions/[^/]+$|/claude-code/cli[\w-]*\.[cm]?js$")
-_INTERPRETER = re.compile(r"node(js)?|bun|deno|(ba|da|z|k)?sh|python[\d.]*", re.IGNORECASE)
-_INLINE_SCRIPT = re.compile(r"-[a-zA-Z]*c[a-zA-Z]*")
+_PROGRAM = r"(^|/)claude(\.exe)?$|/claude/versions/[^/]+$|/claude-code/cli[\w-]*\.[cm]?js$"
 _SUBCOMMANDS = frozenset({
     "accept-program", "agents", "auth", "auto-mode", "bg-pty-host", "bg-spare", "config", "daemon", "doctor",
     "gateway", "import", "install", "kill", "logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm",
@@ -82,16 +79,9 @@ def _status(status: object, waiting_for: object) -> tuple[Status | None, str]:
 
 
 def recognise(command_line: Sequence[str]) -> Client | None:
-    words = list(command_line)
-    if words and _INTERPRETER.fullmatch(os.path.basename(words[0])):
-        del words[0]
-        while words and words[0].startswith("-"):
-            if _INLINE_SCRIPT.fullmatch(words[0]):
-                return None
-            del words[0]
-    if not words or not _PROGRAM.search(words[0]):
+    if (arguments := arguments_to(_PROGRAM, command_line)) is None:
         return None
-    match arguments := words[1:]:
+    match arguments:
         case ["attach", job, *_]:
             return Client(viewing_job=job)
         case [first, *_] if first in _SUBCOMMANDS:
@@ -100,8 +90,6 @@ def recognise(command_line: Sequence[str]) -> Client | None:
 
 
 def _named_session(arguments: list[str]) -> str | None:
-    words = [part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]
-    values = dict(pairwise(words))
-    resumed = None if "--fork-session" in words else values.get("--resume") or values.get("-r")
-    named = os.path.basename(values.get("--session-id") or resumed or "").removesuffix(".jsonl")
+    resumed = "" if "--fork-session" in arguments else value_of(arguments, "--resume", "-r")
+    named = os.path.basename(value_of(arguments, "--session-id") or resumed).removesuffix(".jsonl")
     return named if SESSION_ID.fullmatch(named) else None

@@ -1,17 +1,17 @@
 """A transcript as something to read: what was said, and a line for each tool call."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, BinaryIO
-
-import orjson
 
 from switcher.agents.claude import prompts, records
 from switcher.agents.claude.records import Block, Record, ToolInput
-from switcher.agents.jsonl import Cursor, line_start
-from switcher.agents.protocol import Entry
+from switcher.agents.digest import COMPACTED, INTERRUPTED
+from switcher.agents.jsonl import STEP_BACK, Cursor, backwards, record_at
+from switcher.agents.protocol import Entry, Sieve
 from switcher.session import Said
 
-_STEP_BACK = 1 << 17
+_STEP_BACK = STEP_BACK
 _OUTPUT_TAGS = ("<bash-stdout>", "<bash-stderr>", "<local-command-stdout>")
 
 
@@ -22,10 +22,7 @@ def entries(path: str, start: int) -> Iterator[Entry]:
 
 def entries_before(path: str, end: int) -> Iterator[Entry]:
     with open(path, "rb") as file:
-        while end:
-            start = line_start(file, max(0, end - _STEP_BACK))
-            yield from reversed(list(_between(file, start, end)))
-            end = start
+        yield from backwards(file, end, partial(_between, file), _STEP_BACK)
 
 
 def _between(file: BinaryIO, start: int, end: int | None) -> Iterator[Entry]:
@@ -51,24 +48,27 @@ def _said_in(record: Record) -> Iterator[tuple[Said, str]]:
             elif block.type == "tool_use":
                 yield Said.TOOL, f"{block.name} {(block.input or ToolInput()).subject}"
     elif record.is_compact_summary:
-        yield Said.EVENT, "The conversation was compacted"
+        yield Said.EVENT, COMPACTED.text
     elif record.type == "user" and message and not prompts.is_injected(record):
         pieces = prompts.text_pieces(message.content)
         images = 0 if isinstance(message.content, str) else sum(b.type == "image" for b in message.content)
         yield Said.PROMPT, prompts.typed_text(pieces) or "[Image]" * bool(images)
         for piece in pieces:
             if piece.startswith(prompts.INTERRUPTED):
-                yield Said.EVENT, "Interrupted"
+                yield Said.EVENT, INTERRUPTED.text
             elif line := prompts.shell_line(piece):
                 yield Said.PROMPT, f"! {line}"
             elif command := prompts.slash_command(piece):
                 yield Said.PROMPT, command
 
 
-def output_at(path: str, offset: int) -> str:
-    """What tools printed, in the record at this offset."""
+def outputs(path: str, sieve: Sieve) -> Iterator[tuple[int, str]]:
     with open(path, "rb") as file:
-        record = next(Cursor(offset=offset).records(file, orjson.loads, lambda value: value), None)
+        for offset in sieve.lines(file):
+            yield offset, _output_in(record_at(file, offset))
+
+
+def _output_in(record: object) -> str:
     match record:
         case {"type": "user", "message": {"content": str(text)}} if text.startswith(_OUTPUT_TAGS):
             return text

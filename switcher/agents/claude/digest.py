@@ -3,17 +3,17 @@
 import os
 from dataclasses import dataclass, field
 from datetime import datetime
-from hashlib import blake2b
 
+from switcher.agents import digest
 from switcher.agents.activity import Activity
 from switcher.agents.claude import prompts
 from switcher.agents.claude.records import Message, Record, ToolInput
 from switcher.agents.claude.transcripts import slug
+from switcher.agents.digest import TITLE_LENGTH, as_title
 from switcher.agents.jsonl import Cursor
 from switcher.agents.protocol import Source
 from switcher.session import Said, Session, Turn
 
-_TITLE_LENGTH, _PREVIEW_LENGTH = 200, 800
 _EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
 _QUESTION_TOOLS = frozenset({"AskUserQuestion", "ExitPlanMode"})
 _IGNORED_TYPES = frozenset({
@@ -24,39 +24,22 @@ _IGNORED_TYPES = frozenset({
 
 
 @dataclass(slots=True)
-class Facts:
-    """All that must be remembered in order to read on later."""
-
+class Facts(digest.Facts):
     custom_title: str = ""
     generated_title: str = ""
-    first_prompt: str = ""
     opening_command: str = ""
     summaries: list[tuple[str, str, bool]] = field(default_factory=list)  # Leaf, text, whether it is ours.
     folders: list[str] = field(default_factory=list)  # In the order first seen.
     branches: dict[str, str] = field(default_factory=dict)  # By folder, the latest last.
-    edited: dict[str, None] = field(default_factory=dict)
-    prompt_keys: list[str] = field(default_factory=list)
     writers: dict[str, None] = field(default_factory=dict)
-    forked_from: str = ""
-    prompts: int = 0
-    last_prompt: str = ""
-    last_reply: str = ""
-    answered: bool = False
     by_person: bool = False
     by_script: bool = False
-    turn: str = Turn.OVER
-    pending_tool: str = ""
-    malformed_records: int = 0
-    unknown_records: int = 0
 
 
-class Digest:
+class Digest(digest.Digest[Facts]):
     def __init__(self, cursor: Cursor, facts: Facts, activity: Activity) -> None:
-        self.cursor, self.facts, self.activity = cursor, facts, activity
-        self.from_start = cursor.offset == 0
-        self.offsets: list[int] = []
-        self.passages: list[str] = []
-        self.text_length = 0
+        super().__init__(facts, activity)
+        self.cursor, self.from_start = cursor, cursor.offset == 0
         self.new_leaves: set[str | None] = set()
         self._times: list[datetime | None] = []
         self.uuids: set[str | None] = set()
@@ -69,7 +52,7 @@ class Digest:
             return
         if record.cwd and (record.cwd != self._cwd or record.git_branch != self._branch):
             self._move(record.cwd, record.git_branch)
-        facts = self.facts
+        facts, self.offset = self.facts, self.cursor.line_start
         match record.type:
             case "assistant" if record.message:
                 self._assistant(record, record.message)
@@ -83,13 +66,13 @@ class Digest:
                 if record.subtype in ("turn_duration", "stop_hook_summary") and facts.turn != Turn.LIMIT:
                     facts.turn = Turn.OVER
             case "custom-title":
-                facts.custom_title = _title(record.custom_title or "")
+                facts.custom_title = as_title(record.custom_title or "")
             case "ai-title":
-                facts.generated_title = _title(record.ai_title or facts.generated_title)
+                facts.generated_title = as_title(record.ai_title or facts.generated_title)
             case "summary":
                 # Most summaries describe other sessions. Only the leaf's uuid tells.
                 self.new_leaves.add(record.leaf_uuid)
-                facts.summaries.append((record.leaf_uuid or "", _title(record.summary or ""), False))
+                facts.summaries.append((record.leaf_uuid or "", as_title(record.summary or ""), False))
             case kind if kind not in _IGNORED_TYPES:
                 facts.unknown_records += 1
 
@@ -101,26 +84,15 @@ class Digest:
         command = facts.opening_command if facts.answered else ""
         title = facts.custom_title or facts.generated_title or own_summary or facts.first_prompt or command
         cwd = self._filed_under(os.path.basename(os.path.dirname(source.path)))
-        return Session(
-            id=os.path.basename(source.path).removesuffix(".jsonl"),
-            profile=source.profile,
-            path=source.path,
-            last_active=self.activity.last or source.modified,
-            title=title or None,
+        return self.session(
+            source,
+            os.path.basename(source.path).removesuffix(".jsonl"),
+            title,
             cwd=cwd,
             branch=self._branch_in(cwd),
-            prompts=facts.prompts,
-            files=len(facts.edited),
-            strip=self.activity.strip(),
             last_prompt=facts.last_prompt or command,
-            last_reply=facts.last_reply,
-            turn=facts.turn,
-            pending_tool=facts.pending_tool,
-            empty=not (facts.prompts or facts.answered),
             scripted=facts.by_script and not facts.by_person,
-            prompt_keys=" ".join(facts.prompt_keys),
             writers=" ".join(facts.writers),
-            forked_from=facts.forked_from,
         )
 
     def _filed_under(self, folder_name: str) -> str | None:
@@ -141,13 +113,6 @@ class Digest:
             self.facts.branches.pop(cwd, None)
             self.facts.branches[cwd] = branch
 
-    def _say(self, kind: Said, text: str) -> None:
-        if "\n" in text or "  " in text or "\t" in text:
-            text = " ".join(text.split())
-        self.passages.append(kind + text)
-        self.offsets.append(self.cursor.line_start)
-        self.text_length += len(text)
-
     def _user(self, record: Record, message: Message) -> None:
         facts, content = self.facts, message.content
         if content and not isinstance(content, str) and content[0].type == "tool_result":
@@ -166,18 +131,18 @@ class Digest:
             if piece.startswith(prompts.INTERRUPTED):
                 facts.turn, facts.pending_tool = Turn.OVER, ""
             elif line := prompts.shell_line(piece):
-                self._say(Said.COMMAND, line)
+                self.say(Said.COMMAND, line)
             elif command := prompts.slash_command(piece):
-                self._say(Said.PROMPT, command)
+                self.say(Said.PROMPT, command)
                 # Of /clear, /model and /review, the one that started the work is the last before an answer.
                 if not facts.answered:
-                    facts.opening_command = _title(command)
+                    facts.opening_command = as_title(command)
                     facts.by_script |= prompts.is_scripted(record)
 
     def _note_identity(self, record: Record, text: str) -> None:
         # With the text, because one uuid has been seen to open unrelated sessions.
         if record.uuid:
-            self.facts.prompt_keys.append(blake2b(f"{record.uuid}{text}".encode(), digest_size=6).hexdigest())
+            self.identify(f"{record.uuid}{text}")
         if record.forked_from:
             self.facts.forked_from = record.forked_from.session_id
 
@@ -185,15 +150,11 @@ class Digest:
         if not text:
             return
         facts = self.facts
-        facts.prompts += 1
-        facts.first_prompt = facts.first_prompt or _title(text)
-        facts.last_prompt, facts.last_reply = text[:_PREVIEW_LENGTH], ""
-        facts.turn, facts.pending_tool = Turn.RUNNING, ""
+        self.prompt(text)
         if prompts.is_scripted(record):
             facts.by_script = True
         else:
             facts.by_person = True
-        self._say(Said.PROMPT, text)
         self._note_identity(record, text)
         self._times.append(record.timestamp)
 
@@ -218,24 +179,20 @@ class Digest:
                 self._reply(block.text, message)
 
     def _reply(self, text: str, message: Message) -> None:
-        if text := text.strip():
-            self.facts.last_reply = text[:_PREVIEW_LENGTH]
+        if text.strip():
+            self.reply(text)
             self.facts.turn = Turn.OVER if message.stop_reason == "end_turn" else Turn.UNCLEAR
-            self._say(Said.REPLY, text)
 
     def _tool(self, name: str, arguments: ToolInput) -> None:
-        facts = self.facts
-        facts.turn = Turn.QUESTION if name in _QUESTION_TOOLS else Turn.TOOL
         if name == "Bash" and isinstance(command := arguments.command, str):
-            facts.pending_tool = f"run: {command[:_TITLE_LENGTH]}"
-            self._say(Said.COMMAND, command)
+            self.run(command)
         elif name in _EDIT_TOOLS and isinstance(path := arguments.file_path or arguments.notebook_path, str):
-            facts.pending_tool = f"edit: {path}"
-            if path not in facts.edited:
-                facts.edited[path] = None
-                self._say(Said.EDIT, path)
+            self.edit(path)
         else:
-            facts.pending_tool = _wish(name, arguments)[:_TITLE_LENGTH]
+            self.use(name, arguments.subject)
+        if name in _QUESTION_TOOLS:
+            self.facts.turn = Turn.QUESTION
+            self.facts.pending_tool = _wish(name, arguments)[:TITLE_LENGTH] or self.facts.pending_tool
 
 
 def _wish(name: str, arguments: ToolInput) -> str:
@@ -245,8 +202,4 @@ def _wish(name: str, arguments: ToolInput) -> str:
             return f"know: {question}"
         case "ExitPlanMode", _:
             return "go ahead with its plan"
-    return f"use {name}: {arguments.subject}".removesuffix(": ")
-
-
-def _title(text: str) -> str:
-    return " ".join(text.split(maxsplit=_TITLE_LENGTH))[:_TITLE_LENGTH]
+    return ""

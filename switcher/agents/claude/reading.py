@@ -7,11 +7,12 @@ import msgspec
 from switcher.agents.activity import Activity
 from switcher.agents.claude import records
 from switcher.agents.claude.digest import Digest, Facts
+from switcher.agents.digest import TEXT_PER_READING
 from switcher.agents.jsonl import Cursor, line_start
 from switcher.agents.protocol import Reading, Source
 from switcher.session import Session
 
-_TEXT_PER_READING, _TAIL = 8_000_000, 4_000_000
+_TEXT_PER_READING, _TAIL = TEXT_PER_READING, 4_000_000
 
 
 def read(source: Source, bookmark: bytes | None) -> Reading:
@@ -44,13 +45,12 @@ def _find_earlier_leaves(file: BinaryIO, end: int, digest: Digest) -> None:
 
 def _read_on(source: Source, file: BinaryIO, digest: Digest) -> Reading:
     cursor = digest.cursor
-    complete, start, offset = True, cursor.offset, cursor.offset
+    complete, start = True, cursor.offset
     for record in cursor.records(file, records.decode, records.convert):
         digest.add(record)
-        if digest.text_length > _TEXT_PER_READING and cursor.offset != offset:
+        if digest.text_length > _TEXT_PER_READING and cursor.is_between_lines:
             complete = False
             break
-        offset = cursor.offset
     if start and digest.new_leaves - digest.uuids:
         _find_earlier_leaves(file, start, digest)
     cursor.seal(file)

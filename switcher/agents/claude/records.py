@@ -4,16 +4,15 @@ The rest, which is tool output and nearly all of the bytes, is checked but never
 """
 
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import msgspec
 
-
-class _Part(msgspec.Struct, gc=False):
-    pass
+from switcher.agents.shapes import Shape, fitted
 
 
-class ToolInput(_Part):
+class ToolInput(Shape):
     # Any: a third-party tool may give these names to anything.
     command: Any = None
     file_path: Any = None
@@ -30,7 +29,7 @@ class ToolInput(_Part):
         return next((value for value in (*values, self.description) if isinstance(value, str)), "")
 
 
-class Block(_Part):
+class Block(Shape):
     type: str = ""
     text: str = ""
     name: str = ""
@@ -40,18 +39,18 @@ class Block(_Part):
 Content = str | list[Block]
 
 
-class Message(_Part):
+class Message(Shape):
     content: Content = ""
     model: str | None = None
     stop_reason: str | None = None
 
 
-class Origin(_Part, rename="camel"):
+class Origin(Shape, rename="camel"):
     kind: str = "human"
     as_user: bool = False
 
 
-class Attachment(_Part, rename="camel"):
+class Attachment(Shape, rename="camel"):
     type: str = ""
     command_mode: str | None = None
     prompt: Content = ""
@@ -59,11 +58,11 @@ class Attachment(_Part, rename="camel"):
     is_meta: bool | None = None
 
 
-class ForkedFrom(_Part, rename="camel"):
+class ForkedFrom(Shape, rename="camel"):
     session_id: str = ""
 
 
-class Record(_Part, rename="camel"):
+class Record(Shape, rename="camel"):
     type: str = ""
     subtype: str | None = None
     uuid: str | None = None
@@ -91,18 +90,4 @@ class Record(_Part, rename="camel"):
 
 
 decode = msgspec.json.Decoder(Record).decode
-
-
-def convert(value: object) -> Record | None:
-    """The record, without any fields of an unexpected shape. None if it is no record at all."""
-    if not isinstance(value, dict):
-        return None
-    return msgspec.convert({name: field for name, field in value.items() if _fits(name, field)}, Record)
-
-
-def _fits(name: str, field: object) -> bool:
-    try:
-        msgspec.convert({name: field}, Record)
-    except msgspec.ValidationError:
-        return False
-    return True
+convert = partial(fitted, Record)
