@@ -1,6 +1,6 @@
 """Measure the task gate's local steps: what they spare the model, and what they cost. No model is called.
 
-python -m benchmarks.gate [FOLDER...]
+python -m benchmarks.gate [--tuning FOLDER...] [--held-out FOLDER...]
 
 Each FOLDER holds projects/NAME/*.jsonl, as ~/.claude does. With none, only the time is measured.
 """
@@ -30,7 +30,7 @@ from switcher.index.search import Document
 from switcher.session import Profile, Session
 
 _MOST_CONTINUATIONS, _LEAST_SWITCHES, _MOST_MILLISECONDS = 0.5, 0.9, 40
-_RUNS = 60
+_RUNS, _ENOUGH_TO_SHOW = 60, 20
 
 
 def _row(*cells: object) -> None:
@@ -43,19 +43,17 @@ def _header(*cells: str) -> None:
     print("|---" * len(cells) + "|")
 
 
-def _halves(folders: Sequence[Path]) -> dict[str, list[Conversation]]:
-    """The projects, largest first, are dealt out in turn."""
+def _read(half: str, folders: Sequence[Path]) -> list[Conversation]:
     paths = [path for folder in folders for path in sorted(folder.glob("projects/*/*.jsonl"))]
     read = [Conversation.read(path.parent.name, str(path)) for path in paths if path.name[:6] != "agent-"]
-    conversations, sizes = [one for one in read if one.places], Counter[str]()
-    for one in conversations:
-        sizes[one.project] += len(one.places)
-    print(f"{sizes.total():,} prompts in {len(conversations)} sessions of {len(sizes)} projects")
-    tuning = sorted(sizes, key=lambda project: (-sizes[project], project))[::2]
-    return {
-        "tuning": [one for one in conversations if one.project in tuning],
-        "held-out": [one for one in conversations if one.project not in tuning],
-    }
+    conversations = [one for one in read if one.places]
+    prompts, projects = sum(len(one.places) for one in conversations), {one.project for one in conversations}
+    long_enough = {one.project for one in conversations if len(one.places) > GateSettings().min_turns}
+    print(
+        f"{half}: {prompts:,} prompts in {len(conversations)} sessions of {len(projects)} projects,", end=" "
+    )
+    print(f"{len(long_enough)} of them with a session long enough to be checked")
+    return conversations
 
 
 def _report_calls(halves: dict[str, list[Conversation]]) -> None:
@@ -73,6 +71,15 @@ def _report_calls(halves: dict[str, list[Conversation]]) -> None:
             outcome = f"{target}: {'met' if met else 'MISSED'}" if tally.prompts else "no cases"
             count = sum(case.kind == kind for case in every)
             _row(half, kind, count, tally.prompts, f"{tally.reach_model} ({share:.1%})", outcome)
+
+
+def _report_projects(halves: dict[str, list[Conversation]]) -> None:
+    _header("Half", "Project", "Continuations past step 1", "Reach the model")
+    for half, conversations in halves.items():
+        for project in sorted({one.project for one in conversations}):
+            own = [one for one in conversations if one.project == project]
+            if (tally := sift(cases(own, GateSettings()))[0][CONTINUATION]).prompts >= _ENOUGH_TO_SHOW:
+                _row(half, project, tally.prompts, f"{tally.reach_model / tally.prompts:.0%}")
 
 
 def _document(passages: Sequence[Passage]) -> Document:
@@ -140,14 +147,16 @@ def _report_time(home: Path) -> None:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
-    parser.add_argument("folders", nargs="*", type=Path, metavar="FOLDER")
-    folders = parser.parse_args().folders
-    for folder in folders:
+    parser.add_argument("--tuning", nargs="+", default=[], type=Path, metavar="FOLDER")
+    parser.add_argument("--held-out", nargs="+", default=[], type=Path, metavar="FOLDER")
+    arguments = parser.parse_args()
+    for folder in [*arguments.tuning, *arguments.held_out]:
         if not (folder / "projects").is_dir():
             parser.error(f"{folder} has no projects folder")
-    if folders:
-        halves = _halves(folders)
+    given = {"tuning": arguments.tuning, "held-out": arguments.held_out}
+    if halves := {half: _read(half, folders) for half, folders in given.items() if folders}:
         _report_calls(halves)
+        _report_projects(halves)
         _report_naming(halves)
     with tempfile.TemporaryDirectory() as home:
         _report_time(Path(home))

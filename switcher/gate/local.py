@@ -16,7 +16,7 @@ _LONGEST_CARRIED = 300_000
 _RECENT_LENGTH = 30_000
 _FOR = {"name": 6, "word": 1, "trade": 0.6}  # What a term weighs if the recent turns have it,
 _AGAINST = {"name": 1, "word": 1, "trade": 0.6}  # and if they do not.
-_DOUBT = 2  # Weighs against every prompt, so that one shared word is never enough.
+_DOUBT = 1  # Weighs against every prompt, so that one shared word alone is not enough.
 _LEAST_SHARE, _LEAST_SHARE_IF_LINKED = 0.55, 0.35
 _FEW_WORDS, _SHORT = 5, 60  # A prompt that is not short has room to refer to itself.
 
