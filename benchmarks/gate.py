@@ -116,7 +116,6 @@ def _timed(command: Sequence[str], request: object, home: Path) -> tuple[float, 
 
 
 def _report_time(home: Path) -> None:
-    text = stores.Text(random.Random(0))
     files = {
         ".local/share/switcher/gate.json": '{"version": 1, "everywhere": true, "projects": {}}',
         ".config/switcher/config.toml": "[gate]\nhistory = 6\n",
@@ -125,24 +124,33 @@ def _report_time(home: Path) -> None:
         (home / name).parent.mkdir(parents=True)
         (home / name).write_text(content)
     _header("Session", "Prompt", "Over a bare Python: median", "90th percentile", "Target")
-    for size in 0, 1, 226:
-        session = stores.Session(home, text, time.time() - 86400).fill(size * stores.MB)
-        last_reply = next(one.text for one in newest_first(session["path"]) if one.kind == "reply")
-        prompts = {"a nudge": "yes", "shares words": last_reply[:300]}
-        for label, prompt in (prompts if size else {"a new task": "Paint a zebra mural"}).items():
-            event = {"text": prompt, "origin": {"kind": "composer"}}
-            request = {"do": "judge", "event": event, "session": session["id"], "folder": session["cwd"]}
-            extra = []
-            for _ in range(_RUNS):
-                taken, reply = _timed(GATE_COMMAND, request, home)
-                if reply != b"{}" or any(home.glob(".local/state/switcher/run/*")):
-                    sys.exit(f"{prompt!r} did not pass locally")
-                extra.append(taken - _timed([sys.executable, "-c", ""], request, home)[0])
-            target = (
-                f"≤ {_MOST_MILLISECONDS} ms: {'met' if median(extra) <= _MOST_MILLISECONDS else 'MISSED'}"
-            )
-            name = f"{size} MB" if size else f"{session['prompts']} turns"
-            _row(name, label, f"{median(extra):.0f} ms", f"{quantiles(extra, n=10)[-1]:.0f} ms", target)
+    for name, label, prompt, session in _timed_prompts(home):
+        event = {"text": prompt, "origin": {"kind": "composer"}}
+        request = {"do": "judge", "event": event, "session": session.id, "folder": str(session.cwd)}
+        extra = []
+        for _ in range(_RUNS):
+            taken, reply = _timed(GATE_COMMAND, request, home)
+            if reply != b"{}" or any(home.glob(".local/state/switcher/run/*")):
+                sys.exit(f"{prompt!r} did not pass locally")
+            extra.append(taken - _timed([sys.executable, "-c", ""], request, home)[0])
+        target = f"≤ {_MOST_MILLISECONDS} ms: {'met' if median(extra) <= _MOST_MILLISECONDS else 'MISSED'}"
+        _row(name, label, f"{median(extra):.0f} ms", f"{quantiles(extra, n=10)[-1]:.0f} ms", target)
+
+
+def _timed_prompts(home: Path) -> Iterator[tuple[str, str, str, stores.Session]]:
+    text = stores.Text(random.Random(0))
+    short, long, lopsided = (stores.Session(home, text, time.time() - 86400) for _ in range(3))
+    short.fill(0)
+    yield "2 turns", "a new task", "Paint a zebra mural", short
+    path = long.fill(226 * stores.MB)["path"]
+    yield "226 MB", "a nudge", "yes", long
+    yield "226 MB", "shares words", next(one.text for one in newest_first(path) if one.kind == "reply"), long
+    # The worst case: the session is too short to be checked, and only its very start shows that.
+    with lopsided.file as file:
+        lopsided.user("Port the parser")
+        while file.tell() < 226 * stores.MB:
+            lopsided.tool()
+    yield "226 MB in a single turn", "a new task", "Paint a zebra mural", lopsided
 
 
 def main() -> None:

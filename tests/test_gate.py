@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from switcher.cli.slash import GATE_COMMAND
+from switcher.gate.readiness import gate_findings
 from tests.world import is_alive, until
 
 NEW_TASK = "Write a Terraform module for the archive bucket"
@@ -142,10 +143,18 @@ def test_on_installs_the_plugin_and_names_what_stands_in_the_way(world):
     assert "is off" in gate.run()
     gate.model("", version="2.10.0")
     (world.config / "settings.json").write_text('{"disableAllHooks": true}')
+    (world.home / "work").mkdir()
+    assert world.run("profile", "add", "work", world.home / "work").returncode == 0
     said = gate.run("on")
+    assert "~/.claude/skills/switcher, ~/work/skills/switcher." in said
     assert "/reload-plugins" in said
     assert "disableAllHooks" in said
     assert "plugin: installed" in world.run("doctor").stdout
+    (world.home / "work/skills/switcher/hooks/hooks.json").unlink()
+    state, hooks, plugin = gate_findings(world.environment)
+    assert state == (True, "Task gate: on everywhere")
+    assert (hooks[0], "disableAllHooks" in hooks[1]) == (False, True)
+    assert (plugin[0], "~/work is missing" in plugin[1]) == (False, True)
 
 
 @pytest.mark.parametrize(

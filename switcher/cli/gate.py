@@ -6,7 +6,6 @@ from argparse import Namespace
 import orjson
 
 from switcher import describe
-from switcher.agents import AGENTS
 from switcher.agents.claude import plugin_setup
 from switcher.catalog.catalog import Catalog
 from switcher.catalog.projects import Projects
@@ -39,13 +38,15 @@ def _project(arguments: Namespace) -> str | None:
 def _on(arguments: Namespace) -> None:
     project, settings = _project(arguments), load_settings().gate
     readiness.check_client()
-    profile = AGENTS["claude"].profile(os.environ)
-    if is_new := not plugin_setup.is_installed(profile):
-        plugin_setup.install(plugin_setup.plugin_folder(profile))
+    installed = []
+    for profile in readiness.gated_profiles(os.environ):
+        if not plugin_setup.is_installed(profile):
+            plugin_setup.install(folder := plugin_setup.plugin_folder(profile))
+            installed.append(printable(tilde(folder)))
     print(f"The gate is {readiness.summary(turn(True, project))}.")
     print(f"A prompt that may be a new task is shown to {settings.model}, on your own login and quota.")
-    if is_new:
-        print(f"The plugin is now in {tilde(plugin_setup.plugin_folder(profile))}.", end=" ")
+    if installed:
+        print(f"The plugin is now in {', '.join(installed)}.")
         print("Sessions that are already running need /reload-plugins.")
     failures.forget()
     _warn()

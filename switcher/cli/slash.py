@@ -76,6 +76,7 @@ def _help(command: str) -> list[str]:
         f"{command} #wip -#old Some title   adds a tag, drops one and sets the title",
         f"{command} #wip   leaves the title as it is",
         f"{command}   opens the picker; there, ctrl+e switches this client to a session of this project",
+        "`switcher gate on`, in a shell, keeps a new task from landing in an old session.",
         "A session with a tag or a title is kept after Claude Code has deleted it.",
     ]
 

@@ -11,10 +11,10 @@ from typing import Literal
 import msgspec
 import psutil
 
-from switcher.actions.launch import environment_with
+from switcher.actions.launch import environment_with, not_found
 from switcher.agents import AGENTS
 from switcher.errors import SwitcherError
-from switcher.files import run_dir, settings_file, tilde
+from switcher.files import run_dir
 from switcher.gate.recent import Passage, prompts_in
 from switcher.gate.terms import abridged
 from switcher.settings import load_settings
@@ -63,9 +63,7 @@ def client_command() -> list[str]:
     program, *rest = load_settings().command("claude")
     # If `claude` is a shell alias, the client that runs the plugin may still say where it is.
     if not (found := shutil.which(program) or shutil.which(os.environ.get("CLAUDE_CODE_EXECPATH", ""))):
-        raise SwitcherError(
-            f"{program} was not found; set `command` under [claude] in {tilde(settings_file())}"
-        )
+        raise SwitcherError(not_found("claude", program))
     return [os.path.abspath(found), *rest]
 
 
@@ -115,6 +113,7 @@ def _one_line(text: str) -> str:
 def _run(command: list[str], question: bytes, seconds: int) -> subprocess.CompletedProcess[bytes]:
     claude = AGENTS["claude"]
     changes = claude.start(claude.profile(os.environ)).environment | {"MAX_THINKING_TOKENS": "0"}
+    del changes[claude.profile_variable]  # However it is spelled, it is what the caller is logged in with.
     with subprocess.Popen(
         ["/bin/sh", "-c", _WITH_DEADLINE, str(seconds + 1), *command],
         stdin=subprocess.PIPE,

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from switcher.errors import SwitcherError
-from switcher.files import replace_file, state_dir
+from switcher.files import private, replace_file, state_dir
 from switcher.gate.decision import Prompt
 from switcher.gate.recent import without_wrappers
 
@@ -28,19 +28,17 @@ class Saved(NamedTuple):
     time: float
 
 
-def _folder(name: str) -> Path:
-    folder = state_dir() / name
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder
+def _prompts() -> Path:
+    return private(state_dir() / "gate-prompts")
 
 
 def inbox() -> Path:
     """A file here is named after the session that a prompt is for, and holds its key."""
-    return _folder("gate-inbox")
+    return private(state_dir() / "gate-inbox")
 
 
 def _file(key: str, state: str) -> Path:
-    return _folder("gate-prompts") / f"{key}.{state}"
+    return _prompts() / f"{key}.{state}"
 
 
 def key_of(prompt: Prompt) -> str:
@@ -50,7 +48,7 @@ def key_of(prompt: Prompt) -> str:
 
 
 def hold(prompt: Prompt) -> str:
-    for path in [*_folder("gate-prompts").iterdir(), *inbox().iterdir()]:
+    for path in [*_prompts().iterdir(), *inbox().iterdir()]:
         with suppress(OSError):
             if _age(path) > _SECONDS_KEPT:
                 path.unlink()
@@ -99,7 +97,7 @@ def mark_sent(key: str) -> None:
 def unsent() -> list[Saved]:
     """The newest first."""
     found = []
-    for path in _folder("gate-prompts").iterdir():
+    for path in _prompts().iterdir():
         with suppress(OSError, ValueError, KeyError, TypeError):
             if path.suffix in (".held", ".taken"):
                 found.append(_read(path))

@@ -1,11 +1,12 @@
 """Whether the gate can work here: for `switcher gate on`, `switcher gate` and `switcher doctor`."""
 
+import os
 import re
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from switcher.agents import AGENTS
+from switcher.agents import profiles_for
 from switcher.agents.claude import plugin_setup
 from switcher.agents.claude.client_settings import read_settings, settings_file
 from switcher.errors import SwitcherError
@@ -13,6 +14,7 @@ from switcher.files import tilde
 from switcher.gate import failures
 from switcher.gate.classifier import client_command
 from switcher.gate.scope import Scope, load_scope
+from switcher.session import Profile
 from switcher.text import printable
 
 _VERSION = re.compile(r"\d+\.\d+\.\d+")
@@ -43,17 +45,23 @@ def summary(scope: Scope) -> str:
     return f"on in {', '.join(differing)}" if differing else "off"
 
 
+def gated_profiles(environment: Mapping[str, str]) -> list[Profile]:
+    """The caller's, and each other one in use: a session that hops must still meet the gate."""
+    own, *others = [profile for profile in profiles_for(environment) if profile.agent == "claude"]
+    return [own, *(profile for profile in others if os.path.isdir(profile.folder))]
+
+
 def obstacles(environment: Mapping[str, str]) -> Iterator[str]:
     """What keeps a gate that is on from working, each with its fix."""
-    profile = AGENTS["claude"].profile(environment)
-    if not plugin_setup.is_installed(profile):
-        yield "the Claude Code plugin is missing or out of date; run `switcher setup claude`"
-    match read_settings(profile.folder):
-        case {"disableAllHooks": True}:
-            path = tilde(settings_file(profile.folder))
-            yield f"disableAllHooks turns the plugin off; take it out of {path}"
+    for profile in gated_profiles(environment):
+        if not plugin_setup.is_installed(profile):
+            yield f"the plugin in {tilde(profile.folder)} is missing or out of date; turn the gate on again"
+        match read_settings(profile.folder):
+            case {"disableAllHooks": True}:
+                path = tilde(settings_file(profile.folder))
+                yield f"disableAllHooks turns the plugin off; take it out of {path}"
     if pause := failures.pause():
-        yield f"{pause}; `switcher gate on` ends the pause"
+        yield f"{pause}; turning the gate on again ends the pause"
 
 
 def gate_findings(environment: Mapping[str, str]) -> Iterator[tuple[bool, str]]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from switcher import describe
 from switcher.actions.go import go, make_resumable
-from switcher.actions.launch import window_for
+from switcher.actions.launch import not_found, window_for
 from switcher.actions.requests import Program, Question, Request
 from switcher.agents import AGENTS
 from switcher.agents.claude import plugin_setup
@@ -16,13 +16,14 @@ from switcher.errors import SwitcherError
 from switcher.gate import held
 from switcher.gate.decision import Prompt
 from switcher.gate.earlier import belongs_to
+from switcher.gate.hook import Reply
 from switcher.gate.recent import without_wrappers
 from switcher.multiplexers import caller_in
+from switcher.program import COMMAND
 from switcher.session import Session
 from switcher.settings import load_settings
 from switcher.text import clip, printable
 
-Reply = dict[str, object]
 _TITLE_CELLS = 40
 _SAFETY_NET = "Until it arrives, `switcher gate` prints it."
 
@@ -54,10 +55,14 @@ def to_new_window(key: str, folder: str) -> Reply:
     claude, caller, session = AGENTS["claude"], caller_in(os.environ), str(uuid.uuid4())
     if not caller.host:
         raise SwitcherError("A new window needs tmux or WezTerm. Choose another way.")
-    launch = claude.start(claude.profile(os.environ))
-    command = load_settings().command_line(claude.name, [*launch.arguments, "--session-id", session])
-    missing = f"{command[0]} was not found; `switcher gate` prints the prompt"
-    program = Program(os.path.basename(folder), folder, command, launch.environment, missing)
+    profile = claude.profile(os.environ)
+    launch = claude.start(profile)
+    arguments = [*launch.arguments, "--session-id", session]
+    command = load_settings().command_line(claude.name, arguments)
+    can_move = len(profiles := claude.profiles()) > 1 and profile in profiles
+    movable = (*COMMAND, "run", "--profile", profile.name, "--", *arguments) if can_move else ()
+    missing = not_found(claude.name, command[0])
+    program = Program(os.path.basename(folder), folder, command, launch.environment, missing, movable)
     caller.host.spawn(window_for(program), caller, split=False)
     held.forward(key, session)
     return {"say": [f"The prompt goes to a new window. {_SAFETY_NET}"]}
