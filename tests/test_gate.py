@@ -236,7 +236,7 @@ def test_doubt_and_garbage_allow(gate, output):
 
 def test_a_verbose_client_is_understood_and_its_reason_stays_text(gate):
     gate.answer(f'[{{"type": "system"}}, {verdict(reason="Zoo" + chr(27) + "[2J" + chr(10) + "keeping")}]')
-    assert gate.submit()["drop"].endswith("Zoo keeping")
+    assert "(Zoo keeping)" in gate.submit()["drop"]
 
 
 @pytest.mark.parametrize("is_killed", [False, True])

@@ -12,7 +12,7 @@ from switcher.index.search import Document
 _MOST_TERMS = 40
 # The numbers below were chosen with `python -m benchmarks.gate`, on its tuning half.
 _LEAST_OWNED = 2  # Terms that are used more in that session than in all the others together.
-_LEAST_COVERED = 0.6
+_LEAST_COVERED = 0.5
 _MOST_FOR_RUNNER_UP = 0.6
 _UNKNOWN = 0.3  # How much a term that no session has counts against them all.
 

@@ -25,6 +25,7 @@ from switcher.settings import load_settings
 from switcher.text import clip, printable
 
 _TITLE_CELLS = 40
+_WAYS_ON = "It is saved: /clear starts fresh with it, and 2 keeps going here."
 _SAFETY_NET = "Until it arrives, `switcher gate` prints it."
 
 
@@ -38,7 +39,7 @@ def offer(prompt: Prompt, reason: str) -> Reply:
     choices.append(("0", "edit", "Edit it"))
     preview = printable(" ".join(without_wrappers(prompt.text)[:400].split()))
     return {
-        "drop": f"this looks like a new task. {reason}",
+        "drop": f"this looks like a new task ({reason.rstrip('.')}). {_WAYS_ON}",
         "offer": {
             "key": held.hold(prompt),
             "session": prompt.session,

@@ -64,7 +64,7 @@ def test_block_then_clear_and_the_prompt_arrives_once_with_its_paste(world, tmux
     tmux("set-buffer", pasted, ";", "paste-buffer", "-p", "-t", pane)
     shows(tmux, pane, "[Pasted text")
     block(tmux, pane, SWITCH)
-    assert "Another subject." in tmux.screen(pane)
+    assert "(Another subject)" in tmux.screen(pane)
     saved = world.run("gate", "prompt").stdout
     assert pasted in saved
     [check] = checks(world, "Zebra $(mural)")
