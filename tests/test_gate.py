@@ -132,6 +132,9 @@ def test_a_state_that_cannot_be_read_lets_prompts_pass_and_is_not_overwritten(wo
     assert "drop" not in reply
     assert advice in reply["say"][0]
     assert advice in world.run("gate", "on").stderr
+    assert [(level, advice in text) for level, text in gate_findings(world.environment)] == [
+        ("problem", True)
+    ]
     assert stored.read_text() == content
 
 
@@ -152,9 +155,9 @@ def test_on_installs_the_plugin_and_names_what_stands_in_the_way(world):
     assert "plugin: installed" in world.run("doctor").stdout
     (world.home / "work/skills/switcher/hooks/hooks.json").unlink()
     state, hooks, plugin = gate_findings(world.environment)
-    assert state == (True, "Task gate: on everywhere")
-    assert (hooks[0], "disableAllHooks" in hooks[1]) == (False, True)
-    assert (plugin[0], "~/work is missing" in plugin[1]) == (False, True)
+    assert state == ("ok", "Task gate: on everywhere")
+    assert (hooks[0], "disableAllHooks" in hooks[1]) == ("note", True)
+    assert (plugin[0], "~/work is missing" in plugin[1]) == ("note", True)
 
 
 @pytest.mark.parametrize(

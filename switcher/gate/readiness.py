@@ -9,6 +9,7 @@ from contextlib import suppress
 from switcher.agents import profiles_for
 from switcher.agents.claude import plugin_setup
 from switcher.agents.claude.client_settings import read_settings, settings_file
+from switcher.checkup import Findings, Level
 from switcher.errors import SwitcherError
 from switcher.files import tilde
 from switcher.gate import failures
@@ -64,10 +65,13 @@ def obstacles(environment: Mapping[str, str]) -> Iterator[str]:
         yield f"{pause}; turning the gate on again ends the pause"
 
 
-def gate_findings(environment: Mapping[str, str]) -> Iterator[tuple[bool, str]]:
-    """For `switcher doctor`: whether all is well, and a line to show."""
-    state = summary(load_scope())
-    yield True, f"Task gate: {state}"
-    if state != "off":
-        check_client()
-        yield from ((False, f"Task gate: {obstacle}") for obstacle in obstacles(environment))
+def gate_findings(environment: Mapping[str, str]) -> Findings:
+    """For `switcher doctor`."""
+    try:
+        state = summary(load_scope())
+        yield Level.OK, f"Task gate: {state}"
+        if state != "off":
+            yield from ((Level.NOTE, f"Task gate: {obstacle}") for obstacle in obstacles(environment))
+            check_client()
+    except (SwitcherError, OSError) as error:
+        yield Level.PROBLEM, f"Task gate: {error}"
