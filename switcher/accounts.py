@@ -52,7 +52,9 @@ def load_accounts() -> list[Account]:
 def _account(fields: object) -> Account:
     match fields:
         case {"name": str(name), "folder": str(folder), **rest} if "\0" not in folder:
-            return Account(name, os.path.expanduser(folder), rest.get("export") is True)
+            if not os.path.isabs(folder := os.path.expanduser(folder)):
+                raise ValueError(f"the folder of {name} does not start with / or ~/")
+            return Account(name, folder, rest.get("export") is True)
     raise ValueError("a profile lacks its name or its folder")
 
 

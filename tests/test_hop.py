@@ -1,16 +1,25 @@
 """`switcher run` and `switcher hop`, with a stand-in client."""
 
+import errno
 import json
+import os
 import random
+import shutil
 import signal
+import sys
 import time
 from datetime import UTC, datetime, timedelta
 
 import psutil
 import pytest
 
-from switcher.profiles.options import lasting_words, parse_options
+from switcher.actions.starts import record_start
+from switcher.catalog.last_run import record_run
+from switcher.cli import main
+from switcher.profiles.naming import profile_named
+from switcher.profiles.options import lasting_words, parse_options, with_defaults
 from switcher.profiles.starter import CARRY_ON
+from switcher.profiles.transfer import Transfer
 from tests.test_popup import opened, press
 from tests.world import ENTER, SWITCHER, is_alive, until
 
@@ -231,3 +240,108 @@ def test_the_log_keeps_ninety_days(world):
         (True, None),
         (False, session.id),
     ]
+
+
+def test_a_typed_option_wins_over_the_settings():
+    options = with_defaults(["--model=opus", "fix"], ["--model", "haiku", "--add-dir", "a"])
+    assert [word for option in options for word in option.words] == ["--model=opus", "fix", "--add-dir", "a"]
+
+
+def test_run_refuses_a_session_whose_client_is_on_its_way(world, tmux):
+    asking, moving = world.session("At the trust question"), world.session("Between two clients")
+    world.script("claude", "touch ~/up; read answer")
+    tmux.type(tmux.window(), f"{SWITCHER} run --resume {asking.id}")
+    until((world.home / "up").exists)
+    (world.home / "up").unlink()
+    record_start(moving.id, world.background("cat").pid)
+    for session in asking, moving:
+        assert "open in process" in world.run("run", "--resume", session.id).stderr
+    assert not (world.home / "up").exists()
+
+
+def test_a_move_that_the_client_does_not_live_to_see_is_logged_and_leaves_nothing(world, tmux):
+    pane = run(tmux, session := world.session("Task"))
+    report(world, status="busy")
+    tmux.run("hop", "--session", session.id)
+    time.sleep(1)
+    tmux("send-keys", "-t", pane, "C-d")
+    until(lambda: "ended=0" in tmux.screen(pane))
+    state = world.home / ".local/state/switcher/run"
+    assert (outcome(world), [*state.glob("moves.json"), *state.glob("movable/*")]) == ("cancelled", [])
+
+
+def test_a_client_that_is_still_starting_is_not_told_to_carry_on(world, tmux):
+    run(tmux, session := world.session("Task"))
+    report(world, status=None)
+    tmux.run("hop", "--now", "--session", session.id)
+    assert (outcome(world), world.launches[1]["arguments"][2:]) == ("moved", ["--resume", session.id])
+
+
+def test_a_transcript_outside_every_profile_is_resumed_by_its_path(world, tmux):
+    session = world.session("Task", config=world.home / "archive")
+    stand_in = f"exec ~/stand-in/claude --session-id {session.id}"
+    world.script("claude", f'echo "$3 $4" >>~/words; {stand_in}')
+    tmux.type(pane := tmux.window(), f"{SWITCHER} run --resume {session.path.relative_to(world.home)}")
+    until(lambda: registration(world))
+    tmux.run("hop", TMUX_PANE=pane)
+    assert outcome(world) == "moved"
+    assert (world.home / "words").read_text().splitlines()[1] == f"--resume {session.path}"
+
+
+def test_a_session_goes_on_though_its_settings_cannot_be_written_again(world, tmux):
+    pane = run(tmux, session := world.session("Task"))
+    (path,) = world.home.glob(".local/state/switcher/run/movable/*.json")
+    path.unlink()
+    path.mkdir()
+    tmux.run("hop", "--session", session.id)
+    assert (outcome(world), place(tmux, session)) == ("moved", ("work", pane))
+
+
+def test_a_move_that_is_killed_leaves_the_session_with_the_copy_that_grows(world, tmux, work):
+    pane = run(tmux, session := world.session("Task"))
+    world.script("claude", "kill -9 $PPID; touch ~/killed")
+    tmux.run("hop", TMUX_PANE=pane)
+    until((world.home / "killed").exists)
+    assert [(row["id"], row["profile"]) for row in world.rows()] == [(session.id, "work")]
+
+
+def fail_with(number):
+    def fail(*_):
+        raise OSError(number, os.strerror(number))
+
+    return fail
+
+
+def test_with_no_hard_links_a_full_disk_leaves_no_part_behind(world, work, monkeypatch):
+    session, copy = world.session("Task"), shutil.copy2
+    (part := session.path.with_suffix("") / "subagents/a.jsonl").parent.mkdir(parents=True)
+    part.write_text("{}\n")
+    before = session.path.read_bytes()
+    monkeypatch.setattr(sys, "argv", ["switcher", "hop", "--session", session.id])
+    monkeypatch.setattr(os, "link", fail_with(errno.EXDEV))
+    with monkeypatch.context() as patch:
+        full = fail_with(errno.ENOSPC)
+        patch.setattr(shutil, "copy2", lambda one, other: (copy if one == part else full)(one, other))
+        assert main() == 1
+    assert ([path for path in work.rglob("*") if path.is_file()], part.exists()) == ([], True)
+    assert main() == 0
+    assert (work / session.path.relative_to(world.config)).read_bytes() == before
+
+
+def test_a_longer_file_is_not_taken_for_a_copy_and_subagents_move_from_any_folder(world, work):
+    session = world.session("Task")
+    mark, subagent = f"tasks/{session.id}/.highwatermark", f"projects/-other/{session.id}/subagents/a.jsonl"
+    for path, content in (world.config / mark, "1"), (work / mark, "12"), (world.config / subagent, "{}"):
+        path.parent.mkdir(parents=True)
+        path.write_text(content)
+    Transfer(session.id, profile_named("default"), profile_named("work")).copy()
+    assert [(work / part).read_text() for part in (mark, subagent)] == ["1", "{}"]
+
+
+def test_the_transcript_seen_through_a_link_is_not_taken_for_a_stub(world, work):
+    session = world.session("Task")
+    (work / "projects").mkdir()
+    (work / "projects/-another-name").symlink_to(session.path.parent)
+    record_run(profile_named("default"), session.id)
+    assert world.run("hop", "--session", session.id, "--to", "work").returncode == 0
+    assert [(row["id"], row["profile"]) for row in world.rows()] == [(session.id, "work")]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from switcher.profiles import hook_settings, sharing
+from switcher.profiles import hook_settings, reports, sharing
 from switcher.profiles.naming import profile_named
 from tests.test_attention import messages
 from tests.test_popup import opened
@@ -261,3 +261,57 @@ def test_sharing_is_only_on_request_keeps_each_sessions_profile_and_is_checked(w
     assert "share their sessions" in world.run("doctor").stdout
     (work / "tasks").unlink()
     assert "share projects/ but not tasks/" in world.run("doctor").stdout
+
+
+def test_a_third_profile_joins_without_taking_or_passing_on_the_others_sessions(world, work):
+    (third := world.home / "third").mkdir()
+    world.run("profile", "add", "third", str(third))
+    sessions = {
+        world.session("Theirs", config=work).id: "work",
+        world.session("New", config=third).id: "third",
+    }
+    world.run("profile", "share", "work")
+    for path in world.config.glob("projects/*/*.jsonl"):
+        path.touch()  # A reply comes after the prompt that says whose the session is.
+    assert "those would be shared too" in world.run("profile", "share", "work", "--with", "third").stderr
+    assert world.run("profile", "share", "third").returncode == 0
+    assert {row["id"]: row["profile"] for row in world.rows()} == sessions
+
+
+def test_old_figures_stay_old_after_a_clear_and_when_one_window_drops_out(world):
+    later = int(time.time()) + 3600
+    status_line(world, session="idle", five_hour=(10, later), seven_day=(10, later))
+    status_line(world, session="busy", five_hour=(95, later), seven_day=(95, later))
+    status_line(world, session="idle", seven_day=(10, later))
+    status_line(world, session="cleared", five_hour=(10, later - 7200), seven_day=(10, later))
+    found = profiles(world)["default"]
+    assert (found["five_hour"]["used_percentage"], found["seven_day"]["used_percentage"]) == (95, 95)
+    status_line(world, session="busy", seven_day=(5, later))
+    assert profiles(world)["default"]["seven_day"]["used_percentage"] == 5
+
+
+def test_a_profile_that_a_limit_has_just_stopped_is_not_said_to_have_room(world, work):
+    for folder in world.config, work:
+        reports.note_usage(str(folder), {"limited": time.time()})
+    said = world.run("profile", "list").stdout
+    assert ("has room" in said, said.count("but may have room")) == (False, 2)
+
+
+def test_a_status_line_that_was_edited_by_hand_is_left_alone(world):
+    world.config.mkdir()
+    edited = {"statusLine": {"command": hook_settings.status_line_command("mine") + " | tail -1"}}
+    (path := world.config / "settings.json").write_text(json.dumps(edited))
+    assert "edited form" in world.run("setup", "claude", "--remove").stderr
+    assert json.loads(path.read_text()) == edited
+
+
+def test_what_a_command_leaves_out_or_cannot_use_is_said(world, work):
+    assert "leaves out: default" in world.run("setup", "claude", CLAUDE_CONFIG_DIR=str(work)).stdout
+    world.run("profile", "add", "home", "~/.claude")
+    assert "is for ~/.claude" in world.run("profile", "add", "Default", str(work)).stderr
+    assert "named default again" in world.run("profile", "remove", "home").stdout
+    (odd := world.home / os.fsdecode(b"caf\xe9")).mkdir()
+    assert "not UTF-8" in world.run("profile", "add", "odd", str(odd)).stderr
+    work.rename(world.home / "elsewhere")
+    for command in ["run", "--profile", "work"], ["profile", "share", "work"]:
+        assert "is gone" in world.run(*command).stderr

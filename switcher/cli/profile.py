@@ -22,8 +22,7 @@ def run(arguments: Namespace) -> None:
         case "add":
             _add(arguments)
         case "remove":
-            account = naming.remove(arguments.name)
-            _say(f"{account.name} is no longer a profile. {tilde(account.folder)} is as it was.")
+            _remove(arguments.name)
         case "order":
             naming.reorder(arguments.names)
             _list(as_json=False)
@@ -49,6 +48,14 @@ def _add(arguments: Namespace) -> None:
     others = [naming.profile_named(one.name) for one in load_accounts() if one != account]
     if not any(sharing.shares(profile, other, "projects") for other in others):
         print(f"  switcher profile share {name}    gives it and ~/.claude one set of sessions")
+
+
+def _remove(name: str) -> None:
+    account = naming.remove(name)
+    if account.is_at(default_account().folder):
+        _say("~/.claude is always listed, and is named default again.")
+    else:
+        _say(f"{account.name} is no longer a profile. {tilde(account.folder)} is as it was.")
 
 
 def _share(name: str, owner_name: str | None) -> None:

@@ -6,14 +6,15 @@ import psutil
 
 from switcher.actions.launch import become, not_found
 from switcher.actions.requests import Program
+from switcher.actions.starts import starting_lock
 from switcher.agents import AGENTS
 from switcher.catalog.last_run import last_runs, record_run
 from switcher.errors import SwitcherError
-from switcher.profiles import checks
+from switcher.profiles import checks, supervisor
 from switcher.profiles.naming import profile_named
-from switcher.profiles.options import NOT_INTERACTIVE, parse_options
+from switcher.profiles.options import NOT_INTERACTIVE, parse_options, with_defaults
+from switcher.profiles.seat import Seat
 from switcher.profiles.starter import Starter
-from switcher.profiles.supervisor import Supervisor
 from switcher.profiles.transfer import transcripts_of
 from switcher.resident import control
 from switcher.session import Profile
@@ -28,21 +29,25 @@ def run(arguments: Namespace) -> int:
     )
     if arguments.take_over:
         return _take_over(arguments.take_over, profile)
+    if arguments.profile is not None:  # The client would make an empty one in its place.
+        checks.check_exists(profile)
     settings, words = load_settings(), arguments.words
-    options = [*parse_options(words), *parse_options(settings.arguments.get("claude", []))]
+    options = with_defaults(words, settings.arguments.get("claude", []))
     client = _CLAUDE.recognise(["claude", *words])
     if not client or client.viewing_job or any(option.name in NOT_INTERACTIVE for option in options):
         command, environment = [*settings.command("claude"), *words], _CLAUDE.start(profile).environment
         become(Program("claude", os.getcwd(), command, environment, not_found("claude", command[0])))
-    if client.session_id:
-        checks.check_sole_holder(client.session_id)
-        named = arguments.profile is not None or bool(os.environ.get("CLAUDE_CONFIG_DIR"))
-        record_run(profile := _resuming_under(profile, client.session_id, named=named), client.session_id)
-    supervisor = Supervisor(Starter(options, os.getcwd()), profile)
+    starter = Starter(options, os.getcwd())
     if settings.resident:  # It gives notice when a limit is near.
         with suppress(OSError):
             control.ensure_running(os.environ)
-    return supervisor.run()
+    with starting_lock():  # From then on, the client's command line shows that the session is taken.
+        if client.session_id:
+            checks.check_free(client.session_id)
+            named = arguments.profile is not None or bool(os.environ.get("CLAUDE_CONFIG_DIR"))
+            record_run(profile := _resuming_under(profile, client.session_id, named=named), client.session_id)
+        (seat := Seat(starter, profile)).take(starter.first(profile), profile)
+    return supervisor.attend(seat)
 
 
 def _resuming_under(profile: Profile, session_id: str, *, named: bool) -> Profile:
@@ -64,4 +69,4 @@ def _take_over(pid: int, profile: Profile) -> int:
     except psutil.Error:
         raise SwitcherError("the client has ended; run `switcher hop` again to move its session") from None
     start = next((count for count in range(len(words) + 1) if _CLAUDE.recognise(words[:count])), 1)
-    return Supervisor(Starter(list(parse_options(words[start:])), folder), profile).take_over(process)
+    return supervisor.take_over(Seat(Starter(list(parse_options(words[start:])), folder), profile), process)

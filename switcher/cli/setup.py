@@ -41,7 +41,10 @@ def _claude(arguments: Namespace) -> None:
     claude = AGENTS["claude"]
     profiles = claude.profiles()
     hooks = len(profiles) > 1 or None if arguments.hooks is None else arguments.hooks
-    for profile in [claude.profile(os.environ)] if os.environ.get("CLAUDE_CONFIG_DIR") else profiles:
+    chosen = [claude.profile(os.environ)] if os.environ.get("CLAUDE_CONFIG_DIR") else profiles
+    if left_out := ", ".join(profile.name for profile in profiles if profile not in chosen):
+        print(printable(f"CLAUDE_CONFIG_DIR is set, so this leaves out: {left_out}. Unset it for all."))
+    for profile in chosen:
         if arguments.print:
             _print_claude(profile, hooks=bool(hooks))
             continue
@@ -80,6 +83,8 @@ def _hooks(profile: Profile, *, wanted: bool) -> None:
     if wanted:
         was = f" The file as it was is {tilde(backup)}." if backup else ""
         print(f"The hooks and the status line are in {tilde(settings_file(profile.folder))}.{was}")
+    else:
+        print(f"Switcher's hooks and status line are not in {tilde(settings_file(profile.folder))}.")
 
 
 def _wezterm(arguments: Namespace) -> None:

@@ -26,8 +26,13 @@ def session_settings_file(supervisor: int) -> Path:
     return private(run_dir() / "movable") / f"{supervisor}.json"
 
 
-def remove_stale_settings() -> None:
-    for path in session_settings_file(0).parent.glob("*.json"):
+def last_session_file(supervisor: int) -> Path:
+    """Where the hook leaves the id of the session that ended last."""
+    return session_settings_file(supervisor).with_suffix(".last")
+
+
+def remove_stale_files() -> None:
+    for path in session_settings_file(0).parent.glob("[!.]*"):
         if not (path.stem.isdecimal() and psutil.pid_exists(int(path.stem))):
             path.unlink(missing_ok=True)
 

@@ -16,6 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    Windows = dict[str, list[float | None]]  # The percentage used, and when it resets.
+
 
 def main() -> None:
     event = json.load(sys.stdin.buffer)
@@ -23,6 +25,9 @@ def main() -> None:
     match event.get("hook_event_name"):
         case "SessionEnd":
             reports.forget_session(session_id)
+            if path := os.environ.get(reports.LAST_SESSION_VARIABLE):
+                with open(path, "w") as file:
+                    file.write(session_id)
         case "Stop":
             reports.note_session(session_id, tasks=_task_names(event.get("background_tasks")), limited=None)
             reports.note_usage(folder, {"limited": None})
@@ -30,9 +35,25 @@ def main() -> None:
             reports.note_session(session_id, limited=time.time())
             reports.note_usage(folder, {"limited": time.time()})
         case _ if windows := _windows(event.get("rate_limits")):
-            # An idle session repeats its last figures, which another may have overtaken.
-            if reports.note_session(session_id, windows=windows):
-                reports.note_usage(folder, {name: [*seen, time.time()] for name, seen in windows.items()})
+            _note_windows(session_id, folder, windows)
+
+
+def _note_windows(session_id: str, folder: str, windows: Windows) -> None:
+    """An idle session repeats its last figures, also after /clear, and another may have overtaken them."""
+    if (before := reports.session_report(session_id).get("windows", {})) == windows:
+        return
+    reports.note_session(session_id, windows=windows)
+    saved, news = reports.usage_report(folder), {}
+    for name, seen in windows.items():
+        if seen != before[name] if name in before else not _is_overtaken(seen, saved.get(name)):
+            news[name] = [*seen, time.time()]
+    reports.note_usage(folder, news)
+
+
+def _is_overtaken(seen: list[Any], saved: list[Any] | None) -> bool:
+    if not (saved and saved[1] and seen[1]):
+        return False
+    return bool(seen[1] < time.time() or (seen[1] == saved[1] and seen[0] < saved[0]))
 
 
 def _task_names(tasks: Any) -> list[str]:
@@ -40,8 +61,8 @@ def _task_names(tasks: Any) -> list[str]:
     return [str(task.get("description") or task.get("command") or task.get("id"))[:200] for task in running]
 
 
-def _windows(limits: object) -> dict[str, list[float | None]]:
-    windows: dict[str, list[float | None]] = {}
+def _windows(limits: object) -> Windows:
+    windows: Windows = {}
     for name in reports.WINDOW_SECONDS:
         match limits.get(name) if isinstance(limits, dict) else None:
             case {"used_percentage": int(used) | float(used), **rest} if 0 <= used < 1000:

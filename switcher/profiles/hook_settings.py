@@ -4,6 +4,7 @@ import json
 import shlex
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,10 @@ HOOK_COMMAND = f"{shlex.join(_PYTHON)} >/dev/null 2>&1 || true"
 _PASS_ON = 'printf %s "${switcher_input%.}" |'
 
 
+class _EditedError(Exception):
+    """The user's command can no longer be told from Switcher's part of it."""
+
+
 def status_line_command(own: str) -> str:
     """The shell runs the user's command, so that it needs nothing of Switcher. The dot keeps newlines."""
     record = f"case $switcher_input in *rate_limits*) {_PASS_ON} {HOOK_COMMAND} ;; esac"
@@ -30,6 +35,13 @@ def status_line_command(own: str) -> str:
 
 def _is_ours(entry: object) -> bool:
     return isinstance(entry, dict) and f" {_MODULE} " in str(entry.get("command"))
+
+
+def _own_command(command: str) -> str:
+    with suppress(ValueError):
+        if command.endswith(f"{_PASS_ON} eval {shlex.quote(own := shlex.split(command)[-1])}"):
+            return own
+    raise _EditedError
 
 
 def with_hooks(settings: Settings, inherited_status_line: Settings | None = None) -> Settings:
@@ -46,7 +58,7 @@ def with_hooks(settings: Settings, inherited_status_line: Settings | None = None
 def without_hooks(settings: Settings) -> Settings:
     settings = dict(settings)
     if _is_ours(status_line := settings.get("statusLine", {})):
-        settings["statusLine"] = status_line | {"command": shlex.split(status_line["command"])[-1]}
+        settings["statusLine"] = status_line | {"command": _own_command(status_line["command"])}
         if not settings["statusLine"]["command"]:
             del settings["statusLine"]
     hooks = dict(settings.get("hooks") or {})
@@ -73,6 +85,9 @@ def parse_settings(content: bytes, place: str) -> Settings:
         with_hooks(settings)
     except (ValueError, RecursionError) as error:
         raise SwitcherError(f"{place} is not valid JSON ({error}); correct it and run this again") from None
+    except _EditedError:
+        advice = "set it to your own command alone, and run `switcher setup claude --hooks`"
+        raise SwitcherError(f"{place} has an edited form of Switcher's statusLine; {advice}") from None
     except (TypeError, AttributeError):
         raise SwitcherError(f"{place} has hooks or a statusLine of an unknown shape; correct it") from None
     return settings

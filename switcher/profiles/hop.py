@@ -4,6 +4,8 @@ import os
 import signal
 import time
 
+import psutil
+
 from switcher.actions.go import make_resumable
 from switcher.actions.launch import window_for
 from switcher.actions.requests import Program
@@ -65,8 +67,12 @@ def _move_files(session: Session, target: Profile) -> str:
         if not transcripts_of(session.id, session.profile):
             raise SwitcherError("this session has just moved or gone; look at the list again")
         transfer = Transfer(session.id, session.profile, target)
-        transfer.copy()
-        transfer.verify()
+        try:
+            transfer.copy()
+            transfer.verify()
+        except BaseException:
+            transfer.undo()
+            raise
         record_run(target, session.id)
         transfer.retire()
     log_move(session.id, session.profile.name, target.name, "moved")
@@ -77,8 +83,8 @@ def _move_files(session: Session, target: Profile) -> str:
 def _ask(holder: Running, running: list[Running], target: Profile, *, now: bool) -> str:
     client, session_id = holder.client, row_id(holder)
     if client.job or client.headless or not holder.registered:
-        kind = "does not report its state" if not holder.registered else "has no terminal of its own"
-        raise SwitcherError(f"this session's client {kind}; stop it first, and then move the session")
+        kind = "has no terminal of its own" if client.job or client.headless else "has not started in full"
+        raise SwitcherError(f"this session's client {kind}; end it, or answer what it asks, and try again")
     checks.check_folder(client.cwd)
     checks.check_sole_holder(session_id, holder.pid)
     supervisor = supervisor_of(holder.pid, (one.pid for one in running if one.registered))
@@ -92,7 +98,10 @@ def _ask(holder: Running, running: list[Running], target: Profile, *, now: bool)
         mover = supervisor.pid if supervisor else earlier.mover if earlier else 0
         moves[holder.pid] = Move(target.name, now, time.time(), mover)
     if supervisor:
-        supervisor.send_signal(signal.SIGUSR1)
+        try:
+            supervisor.send_signal(signal.SIGUSR1)
+        except psutil.NoSuchProcess:
+            raise SwitcherError("the client has just ended; run this again to move its session") from None
     elif not earlier:
         _open_pane_beside(holder)
     holding = "it is brought back with `fg`" if holder.suspended and supervisor else None

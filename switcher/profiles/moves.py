@@ -1,5 +1,6 @@
 """The moves that have been asked for, and the log of how each one ended."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,12 +10,15 @@ from typing import NamedTuple
 import orjson
 import psutil
 
+from switcher.agents.protocol import Client
 from switcher.files import locked, replace_file, run_dir, signal_change, state_dir
 from switcher.multiplexers.shell import SECONDS_TO_START
 from switcher.profiles.reports import session_report
 from switcher.session import IN_BACKGROUND, Status
 
 _LOG_DAYS, _CLOCK_SLACK = 90, 3
+# A queued prompt, or the news that a task has ended, starts the next turn a moment after the last.
+_SECONDS_AT_REST = 0.4
 IN_DIALOG = "a dialog is open"
 
 
@@ -46,6 +50,11 @@ def pending_moves() -> dict[int, Move]:
     return {}
 
 
+def own_moves() -> dict[int, Move]:
+    """Those that this process is to carry out."""
+    return {client: move for client, move in pending_moves().items() if move.mover == os.getpid()}
+
+
 @contextmanager
 def editing_moves() -> Iterator[dict[int, Move]]:
     with locked(run_dir() / "moves.lock"):
@@ -55,7 +64,8 @@ def editing_moves() -> Iterator[dict[int, Move]]:
             replace_file(run_dir() / "moves.json", orjson.dumps(content))
         else:
             (run_dir() / "moves.json").unlink(missing_ok=True)
-    signal_change()
+    with suppress(OSError):  # The edit stands, so a full disk must not make it look failed.
+        signal_change()
 
 
 def withdraw(client: int) -> Move | None:
@@ -75,6 +85,14 @@ def waits_for(session_id: str, status: Status | None, note: str) -> str | None:
     if note == IN_BACKGROUND or (note == IN_DIALOG and tasks):
         return f"the background task {tasks}" if tasks else "a background task"
     return None
+
+
+def held_by(client: Client, move: Move) -> str | None:
+    """What the move waits for. Empty if that is only a moment's rest."""
+    if move.now and client.session_id:
+        return None
+    resting = abs(time.time() - client.changed) > _SECONDS_AT_REST
+    return waits_for(client.session_id or "", client.status, client.note) or (None if resting else "")
 
 
 def log_move(session_id: str, source: str, target: str, outcome: str, reason: str = "") -> None:

@@ -34,11 +34,13 @@ def add(name: str, folder: str, *, export: bool) -> Account:
     folder = os.path.abspath(os.path.expanduser(folder))
     if default_account().is_at(folder):
         folder = default_account().folder
-    elif name == default_account().name:
+    elif name.casefold() == default_account().name:
         raise SwitcherError("the name default is for ~/.claude; choose another")
     if not os.path.isdir(folder) and folder != default_account().folder:
         advice = "check the spelling, or make it for a new account"
         raise SwitcherError(f"{tilde(folder)} is not a folder; {advice}")
+    if folder.encode(errors="replace").decode() != folder:
+        raise SwitcherError(f"the path {folder!r} is not UTF-8; rename the folder, or name a link to it")
     with editing_accounts() as accounts:
         for other in accounts:
             if other.name.casefold() == name.casefold() and not other.is_at(folder):

@@ -11,9 +11,9 @@ _MANY_VALUES = frozenset({
 })  # fmt: skip
 _ONE_VALUE = frozenset({
     "--agent", "--agents", "--append-system-prompt", "--append-system-prompt-file", "--autocompact",
-    "--debug-file", "--effort", "--fallback-model", "--model", "--name", "-n", "--permission-mode",
-    "--plugin-dir", "--plugin-url", "--prefill", "--session-id", "--setting-sources", "--settings",
-    "--system-prompt", "--system-prompt-file",
+    "--debug-file", "--effort", "--fallback-model", "--json-schema", "--model", "--name", "-n",
+    "--permission-mode", "--plugin-dir", "--plugin-url", "--prefill", "--remote-control-session-name-prefix",
+    "--session-id", "--setting-sources", "--settings", "--system-prompt", "--system-prompt-file",
 })  # fmt: skip
 _OPTIONAL_VALUE = frozenset({
     "--debug", "-d", "--from-pr", "--remote-control", "--resume", "-r", "--teleport", "--worktree", "-w",
@@ -69,6 +69,13 @@ def parse_options(arguments: Sequence[str]) -> Iterator[Option]:
         count = _count_values(name, words) if word == name else 0
         yield Option(name, [word, *words[:count]])
         del words[:count]
+
+
+def with_defaults(typed: Sequence[str], defaults: Sequence[str]) -> list[Option]:
+    """What is typed wins. The defaults follow it, as one that takes many values would take a prompt too."""
+    options = list(parse_options(typed))
+    settled = {option.name for option in options} & _ONE_VALUE - {"--plugin-dir", "--plugin-url"}
+    return [*options, *(option for option in parse_options(defaults) if option.name not in settled)]
 
 
 def _is_option(word: str) -> bool:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 WINDOW_SECONDS = {"five_hour": 5 * 3600, "seven_day": 7 * 86400}
+LAST_SESSION_VARIABLE = "SWITCHER_LAST_SESSION_FILE"
 _LEFT_BEHIND_SECONDS = 7 * 86400
 
 
@@ -36,13 +37,11 @@ def session_report(session_id: str) -> dict[str, Any]:
     return _read(_session_file(session_id))
 
 
-def note_session(session_id: str, **changes: object) -> bool:
-    """Whether that was news."""
+def note_session(session_id: str, **changes: object) -> None:
     with locked(run_dir() / "reports.lock"):
         before = session_report(session_id)
         if (after := _with(before, changes)) != before:
             replace_file(_session_file(session_id), json.dumps(after).encode())
-    return after != before
 
 
 def forget_session(session_id: str) -> None:

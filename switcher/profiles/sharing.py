@@ -10,10 +10,11 @@ from pathlib import Path
 from switcher.agents import AGENTS
 from switcher.agents.claude.cleanup import days_kept
 from switcher.agents.claude.client_settings import settings_file
-from switcher.catalog.last_run import record_runs
+from switcher.catalog.last_run import last_runs, record_runs
 from switcher.copies import duplicate, holds_all_of
 from switcher.errors import SwitcherError
-from switcher.files import tilde
+from switcher.files import locked, run_dir, tilde
+from switcher.profiles.checks import check_target
 from switcher.profiles.clients import registered_clients
 from switcher.session import Profile
 
@@ -46,15 +47,43 @@ def share(profile: Profile, owner: Profile) -> list[Path]:
 
     Nothing is removed until the owner holds it, so running it again finishes an interrupted one.
     """
+    with locked(run_dir() / "sharing.lock"):  # Two at once could link each folder to the other.
+        _check(profile, owner)
+        if not (shares(profile, owner, "projects") or leftovers(profile)):
+            _record_whose(profile, owner)
+        return _link(profile, owner)
+
+
+def _check(profile: Profile, owner: Profile) -> None:
+    for one in profile, owner:
+        check_target(one)
+    if Path(profile.folder, "projects").is_symlink() and not shares(profile, owner, "projects"):
+        for other in AGENTS[profile.agent].profiles():
+            if not Path(other.folder, "projects").is_symlink() and shares(profile, other, "projects"):
+                raise SwitcherError(
+                    f"{profile.name} uses the sessions of {other.name}, so those would be shared too; "
+                    f"if you mean that, run `switcher profile share {other.name} --with {owner.name}`"
+                )
     if mismatch := clean_up_mismatch(profile, owner):
         raise SwitcherError(mismatch)
     if clients := registered_clients([profile]):
         pids = ", ".join(str(client.pid) for client, _ in clients)
         raise SwitcherError(f"clients are running under {profile.name} (pid {pids}); end them first")
-    if not shares(profile, owner, "projects"):
-        for one in owner, profile:
-            sources = AGENTS[one.agent].sources(one, lambda _: None)
-            record_runs(one, {Path(source.path).stem: source.modified for source in sources})
+
+
+def _record_whose(profile: Profile, owner: Profile) -> None:
+    """Afterwards, a transcript's place no longer tells. Where it is shared already, it does not tell now."""
+    agent = AGENTS[profile.agent]
+    held = {
+        one: {Path(source.path).stem: source.modified for source in agent.sources(one, lambda _: None)}
+        for one in agent.profiles()
+    }
+    known = {key for key, one in last_runs(held).items() if key in held[one]}
+    for one in owner, profile:
+        record_runs(one, {key: moment for key, moment in held[one].items() if key not in known})
+
+
+def _link(profile: Profile, owner: Profile) -> list[Path]:
     renamed: list[Path] = []
     for name in SHARED:
         own, shared = Path(profile.folder, name), Path(owner.folder, name)
@@ -82,6 +111,8 @@ def _merge(own: Path, shared: Path, profile: Profile, owner: Profile) -> Iterato
         if path.is_symlink() and not os.path.lexists(target):
             target.symlink_to(os.path.realpath(path))
         elif path.is_dir():
+            if os.path.lexists(target) and not target.is_dir():
+                raise SwitcherError(f"{tilde(path)} is a folder but {tilde(target)} is not; rename one")
             target.mkdir(mode=0o700, exist_ok=True)
             yield from _merge(path, target, profile, owner)
         elif path.is_file():

@@ -22,7 +22,7 @@ class Signals:
     """The client is in this process group, so what the keyboard sends reaches it by itself."""
 
     def __init__(self, child: Callable[[], "subprocess.Popen[bytes] | None"]) -> None:
-        self.ending = self.interrupted = False
+        self.interrupted, self.ending = False, 0  # The second is the signal that asked for the end.
         self._child = child
         self._wakeups, writing = os.pipe()
         os.set_blocking(writing, False)
@@ -41,9 +41,12 @@ class Signals:
     def _on_signal(self, number: int, _: object) -> None:
         self.interrupted |= number == signal.SIGINT
         if number in (signal.SIGTERM, signal.SIGHUP):
-            self.ending = True
-            if child := self._child():
-                child.send_signal(number)
+            self.ending = number
+            self.pass_on()
+
+    def pass_on(self) -> None:
+        if self.ending and (child := self._child()):
+            child.send_signal(self.ending)
 
     def wait(self, seconds: float | None) -> None:
         """Until any signal comes."""

@@ -31,6 +31,15 @@ def _weight(transcript: Path, profile: Profile) -> tuple[bool, float]:
     return not session.empty, session.last_active
 
 
+def _covers(whole: Path, part: Path) -> bool:
+    """Only a transcript grows by appending. Any other file that is longer is another file."""
+    if not (whole.exists() and part.exists()):
+        return False
+    return (part.suffix == ".jsonl" or whole.stat().st_size == part.stat().st_size) and holds_all_of(
+        whole, part
+    )
+
+
 class Transfer:
     """Until `retire`, the source keeps everything. No step loses a byte, wherever it is interrupted."""
 
@@ -45,33 +54,39 @@ class Transfer:
         for transcript in transcripts_of(self._id, self._source)[:1]:
             wanted = self._counterpart(transcript)
             for stub in transcripts_of(self._id, self._target):
-                if stub != wanted and wanted.resolve() != transcript.resolve():
+                if stub != wanted and transcript.resolve() not in (wanted.resolve(), stub.resolve()):
                     self._set_aside(stub)
                     stub.unlink()
         for source, target in pairs:
             if not target.exists():
                 duplicate(source, target)
-            elif not holds_all_of(target, source):
-                if not holds_all_of(source, target):
+            elif not _covers(target, source):
+                if not _covers(source, target):
                     self._set_aside(target)
-                duplicate(source, draft := target.with_name(f".{target.name}.{time.time_ns()}"))
+                (draft := target.with_name(f".{target.name}.new")).unlink(missing_ok=True)
+                duplicate(source, draft)
                 draft.replace(target)
 
     def verify(self) -> None:
         for source, target in self._pairs():
-            if not (target.exists() and holds_all_of(target, source)):
+            if not _covers(target, source):
                 raise SwitcherError(f"the copy {tilde(target)} differs from its original; check that disk")
             os.utime(target)  # Or the target's clean-up might take it for old.
 
     def retire(self) -> None:
         """Remove from the source what the target holds in whole."""
         for source, target in self._pairs():
-            if _NAMED_BY_PATH not in source.parts[-3:] and target.exists() and holds_all_of(target, source):
+            if _NAMED_BY_PATH not in source.parts[-3:] and _covers(target, source):
                 source.unlink()
                 for folder in source.parents:
                     with suppress(OSError):
                         if self._id in folder.parts:
                             folder.rmdir()
+
+    def undo(self) -> None:
+        """Remove from the target what the source holds in whole, as far as that goes."""
+        with suppress(OSError):
+            self.reversed().retire()
 
     def _counterpart(self, path: Path) -> Path:
         return self._target.folder / path.relative_to(self._source.folder)
@@ -80,7 +95,8 @@ class Transfer:
         """What is not shared. The transcript comes last, so that a session is never there in part."""
         transcripts = transcripts_of(self._id, self._source)[:1]
         folders = [Path(self._source.folder, name, self._id) for name in ("file-history", "tasks")]
-        folders += [transcript.with_suffix("") for transcript in transcripts]
+        # Not only beside the transcript: that may have been filed anew, or have yet to be copied.
+        folders += sorted(Path(self._source.folder, "projects").glob(f"*/{glob.escape(self._id)}"))
         files = [path for folder in folders for path in sorted(folder.rglob("*")) if path.is_file()]
         for path in files + transcripts:
             if (target := self._counterpart(path)).resolve() != path.resolve():

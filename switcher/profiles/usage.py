@@ -83,5 +83,7 @@ def first_to_reset(usages: Sequence[Usage]) -> str:
 def offer(usages: Sequence[Usage], current: Profile) -> str:
     """The way on for a session whose profile is at its limit. Empty if there is no other profile."""
     if target := next_with_room(usages, current):
-        return f"{printable(target.name)} has room: `switcher hop`, or ctrl+k in the picker"
+        stopped = next(one.limited for one in usages if one.profile == target)
+        room = f"hit a limit at {clock(stopped)} but may have room" if stopped else "has room"
+        return f"{printable(target.name)} {room}: `switcher hop`, or ctrl+k in the picker"
     return first_to_reset(usages) if any(one.profile.folder != current.folder for one in usages) else ""

@@ -96,6 +96,7 @@ def test_an_idle_session_moves_silently_and_back(world, tmux, shared):
     assert assert_goes_on(world, session, "The fourth prompt", world.environment["ANTHROPIC_API_KEY"]) >= 2
     say(tmux, pane, "/exit")
     shows(tmux, pane, "ended=0")
+    assert f"Resume with: switcher run --resume {session}" in tmux.screen(pane)
     assert [(row["id"], row["prompts"]) for row in tmux.rows("--all").values()] == [(session, 4)]
     assert not [*(world.home / ".local/state/switcher/run").glob("[rm]*/*")]
 
@@ -212,3 +213,42 @@ def test_the_users_hooks_still_run_and_the_client_owns_the_terminal(world, tmux)
     talk(tmux, pane, "The second prompt")
     os.kill(supervisor.pid, 15)
     shows(tmux, pane, "finally=143")
+
+
+def test_rewind_restores_the_code_after_a_move(world, tmux):
+    edit_json(world.config / "settings.json", {"permissions": {"defaultMode": "default", "allow": ["Edit"]}})
+    pane, readme = run(tmux), world.home / "app/README.md"
+    session = talk(tmux, pane, "MOCK_EDIT")["id"]
+    hop(tmux, pane)
+    arrived(tmux, pane, session)
+    assert readme.read_text() == "goodbye\n"
+    say(tmux, pane, "/rewind")
+    for text, keys in ("(current)", ["Up", "Enter"]), ("Restore code and conversation", ["Enter"]):
+        shows(tmux, pane, text)
+        for key in keys:
+            time.sleep(0.5)
+            tmux("send-keys", "-t", pane, key)
+    until(lambda: readme.read_text() == "hello\n")
+
+
+def test_a_worktree_session_stays_in_its_worktree_with_or_without_a_prompt(world, tmux):
+    pane = run(tmux, "-w", "feature")
+    session = row_in(tmux, pane)["id"]
+    hop(tmux, pane)
+    until(lambda: (world.home / ".local/state/switcher/moves.jsonl").exists())
+    talk(tmux, pane, "The first prompt", id=session, profile="work")
+    hop(tmux, pane)
+    arrived(tmux, pane, session, "default")
+    assert talk(tmux, pane, "And then")["cwd"] == str(world.home / "app/.claude/worktrees/feature")
+    assert assert_goes_on(world, session, "And then", world.environment["ANTHROPIC_API_KEY"]) >= 2
+
+
+def test_a_continued_session_moves(world, tmux):
+    session = talk(tmux, pane := run(tmux), "The first prompt")["id"]
+    say(tmux, pane, "/exit")
+    shows(tmux, pane, "ended=0")
+    row_in(tmux, pane := run(tmux, "--continue"), id=session, status="idle")
+    hop(tmux, pane)
+    arrived(tmux, pane, session)
+    talk(tmux, pane, "And then")
+    assert assert_goes_on(world, session, "And then") >= 2
