@@ -315,3 +315,8 @@ def test_what_a_command_leaves_out_or_cannot_use_is_said(world, work):
     work.rename(world.home / "elsewhere")
     for command in ["run", "--profile", "work"], ["profile", "share", "work"]:
         assert "is gone" in world.run(*command).stderr
+
+
+def test_a_null_status_line_command_is_no_command():
+    ours = hook_settings.with_hooks({"statusLine": {"command": None}})
+    assert ours["statusLine"]["command"] == hook_settings.status_line_command("")

@@ -51,7 +51,7 @@ def with_hooks(settings: Settings, inherited_status_line: Settings | None = None
         ours = {"hooks": [{"type": "command", "command": HOOK_COMMAND, "timeout": 5}]}
         hooks[event] = [*hooks.get(event, []), ours]
     own = settings.get("statusLine") or inherited_status_line or {}
-    status_line = {"type": "command", **own, "command": status_line_command(str(own.get("command", "")))}
+    status_line = {"type": "command", **own, "command": status_line_command(str(own.get("command") or ""))}
     return settings | {"hooks": hooks, "statusLine": status_line}
 
 
