@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,7 @@ def test_the_main_job(world, tmux, agent):
     terminal.send(ENTER)
     if agent == "gemini":
         terminal.wait_for("It may be this one")
+        time.sleep(0.4)  # A question ignores what could be a double Enter.
         terminal.send(ENTER)
     terminal.wait_until(lambda: tmux.pane_of(terminal) == pane and FOOTER not in terminal.text)
 
