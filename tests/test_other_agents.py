@@ -258,6 +258,17 @@ def test_an_older_gemini_session_finds_its_folder_through_another_agent(sampled)
     assert [row["cwd"] for row in sampled.rows("agent:gemini")] == ["/home/dev/demo"]
 
 
+def test_an_older_gemini_session_stays_kept_when_it_goes_on_in_a_log(sampled):
+    (older,) = sampled.home.rglob("session-*.json")
+    whole = json.loads(older.read_text())
+    assert sampled.run("tag", "--session", whole["sessionId"], "#keep").returncode == 0
+    messages = whole.pop("messages")
+    append(log := older.with_suffix(".jsonl"), whole, messages[0], said("n", "user", "more"))
+    assert [(row["path"], row["prompts"]) for row in sampled.rows("#keep")] == [(str(log), 2)]
+    shutil.rmtree(older.parent)
+    assert [(row["kept"], row["prompts"]) for row in sampled.rows("#keep")] == [(True, 2)]
+
+
 def test_gemini_continues_a_copy_where_its_folder_is_gone(world):
     made = session(world, "gemini", "Homeless")
     made.cwd.rmdir()
@@ -316,6 +327,15 @@ def test_opencode_is_read_while_it_writes_and_never_held_up(world):
         holder.execute("ROLLBACK")
         assert holder.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0
     assert not os.path.exists(f"{made.path}-wal")  # Only the last connection to close removes it.
+
+
+def test_a_locked_database_is_read_once_it_is_free(world):
+    made, catalog = session(world, "opencode", "Before"), Catalog({})
+    catalog.fresh()
+    with database(world.home) as db:
+        db.executescript("PRAGMA locking_mode = EXCLUSIVE; UPDATE session SET title = 'After'")
+        assert "Database is locked" in world.run("doctor").stdout
+    assert catalog.fresh().find(made.id).title == "After"
 
 
 def test_a_deleted_opencode_session_leaves_the_index(world):

@@ -113,6 +113,12 @@ def test_a_title_that_two_sessions_have_ties_neither(world, tmux):
     assert [tmux.run("open", one.id).returncode for one in (*twins, other)] == [1, 1, 0]
 
 
+def test_opencode_back_at_its_home_screen_is_doubted(world, tmux):
+    left = session(world, "opencode", "Left behind")
+    pane = client(tmux, "opencode", "-s", left.id, title="OpenCode")
+    assert tmux.statuses() == {left.id: ("unknown", pane)}
+
+
 def test_an_open_rollout_ties_codex(world, tmux):
     held, _ = session(world, "codex", "Held"), session(world, "codex", "Newer", hours_ago=0)
     pane = client(tmux, "codex", hold=held.path)

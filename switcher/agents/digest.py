@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
+
+import msgspec
 
 from switcher.agents.activity import Activity
 from switcher.agents.protocol import Entry, Source
@@ -14,7 +16,7 @@ TITLE_LENGTH, _PREVIEW_LENGTH = 200, 800
 _CALLS = (Said.COMMAND, Said.EDIT, Said.TOOL)
 
 
-class Act(NamedTuple):
+class Act(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """Something that was said or done, in terms common to all agents."""
 
     said: Said
@@ -27,7 +29,7 @@ INTERRUPTED = Act(Said.EVENT, "Interrupted")
 
 
 def entries_of(offset: int, acts: Iterable[Act]) -> Iterator[Entry]:
-    for said, text, tool in acts:
+    for said, text, tool in map(msgspec.structs.astuple, acts):
         if said in _CALLS:
             yield (
                 Entry(offset, Said.TOOL, f"{tool} {text}")
@@ -71,9 +73,9 @@ class Digest(Generic[AgentFacts]):
         self.passages: list[str] = []
         self.text_length = 0
 
-    def take(self, act: Act, key: str) -> None:
+    def take(self, act: Act, key: object) -> None:
         """`key` tells a prompt from others with its text, and is the same in a copy of the conversation."""
-        said, text, tool = act
+        said, text, tool = act.said, act.text, act.tool
         if said is Said.COMMAND:
             if tool:
                 self.run(text)
@@ -87,7 +89,7 @@ class Digest(Generic[AgentFacts]):
             self.reply(text)
         elif said is Said.PROMPT and (text := text.strip()):
             self.prompt(text)
-            self.identify(key + text)
+            self.identify(f"{key}{text}")
 
     def say(self, kind: Said, text: str) -> None:
         if "\n" in text or "  " in text or "\t" in text:

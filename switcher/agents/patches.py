@@ -3,7 +3,8 @@
 import os
 import re
 
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
+PATCH_START = "*** Begin Patch"
+_PATCHED = re.compile(r"\n\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)")
 
 
 def absolute(folder: str, path: str) -> str:
@@ -12,4 +13,4 @@ def absolute(folder: str, path: str) -> str:
 
 def patched_paths(text: str, folder: str) -> list[str]:
     """Those of a patch in OpenAI's format, if the text holds one."""
-    return [absolute(folder, path) for path in _PATCHED.findall(text)] if "*** Begin Patch" in text else []
+    return [absolute(folder, path) for path in _PATCHED.findall(text)] if PATCH_START in text else []

@@ -74,6 +74,7 @@ class Client:
     forked: str | None = None  # It was told to make a copy of this session.
     open_sessions: tuple[str, ...] = ()  # It holds their transcripts open.
     shown_title: str = ""  # Its session's, perhaps cut short with dots.
+    shows_none: bool = False  # Its pane's title is the one that it has outside any session.
     shown_status: Status | None = None
 
 

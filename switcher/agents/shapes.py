@@ -38,4 +38,7 @@ def decoded(shape: type[Shaped], data: bytes) -> Shaped | None:
 
 
 def first_text(*values: object) -> str:
-    return next((value for value in values if isinstance(value, str)), "")
+    for value in values:
+        if isinstance(value, str):
+            return value
+    return ""

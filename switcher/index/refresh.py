@@ -82,7 +82,8 @@ def _read(store: Store, source: Source) -> Update:
     try:
         return Update(source, revision, AGENTS[source.profile.agent].read(source, bookmark))
     except OSError as error:
-        return Update(source, revision, error)
+        passing = isinstance(error, BlockingIOError)  # With no stamp, the next look tries again.
+        return Update(source._replace(stamp="") if passing else source, revision, error)
 
 
 def refresh(store: Store, found: Survey, progress: Progress | None = None) -> None:
@@ -127,7 +128,7 @@ def _read_in_workers(
 
 
 def _work(share: list[Source]) -> None:
-    gc.freeze()
+    gc.disable()  # Reading makes no cycles, and the worker is short-lived.
     store = Store()
     with suppress(KeyboardInterrupt, SwitcherError):
         store.repairing(lambda: read_into(store, share))

@@ -25,7 +25,7 @@ def live_sessions(running: Sequence[Running], known: Mapping[str, Session]) -> d
         doubted = not (one.registered or one.certain) and any(
             candidates(one, running, known.values(), after=session)
         )
-        rows.append(_row(one, session, doubted))
+        rows.append(_row(one, session, doubted or one.client.shows_none))
     # Two clients may hold one session: show the one that can be reached and needs the person most.
     rows.sort(key=lambda row: (row.pane is not None, -_URGENCY.index(row.status or Status.UNKNOWN)))
     return {row.id: row for row in rows}

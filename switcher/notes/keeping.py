@@ -116,7 +116,10 @@ def keep(session: Session, earlier: Kept | None) -> Kept:
     kept = Kept(session.id, session.profile, Path(session.path or ""))
     for folder in kept.folder.parent, kept.folder, kept.copy.parent:
         folder.mkdir(mode=0o700, exist_ok=True)
-    moving = earlier and earlier.copy != kept.copy and earlier.copy.exists() and not kept.copy.exists()
+    # Under another name it is another file, in which the session goes on.
+    moving = (
+        earlier and earlier.copy.name == kept.copy.name and earlier.copy.exists() and not kept.copy.exists()
+    )
     if earlier and moving:
         duplicate(earlier.copy, kept.copy)
     agent, name, config = session.profile

@@ -107,7 +107,9 @@ class Handler(BaseHTTPRequestHandler):
         request, text, tool = dialect(body), "About nothing", None
         if request.prompts:  # Most other requests are for a title.
             text = f"About {request.prompts[-1].strip()[-60:]}"
-        if request.is_turn:
+        if request.prompts and "<state_snapshot>" in request.prompts[-1]:
+            text = "<state_snapshot>So far.</state_snapshot>"
+        elif request.is_turn:
             with open(sys.argv[1], "a") as log:
                 print(json.dumps(request.prompts), file=log)
             text, tool = REPLY, not request.after_tool and request.tool(request.prompts[-1])

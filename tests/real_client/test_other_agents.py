@@ -134,3 +134,18 @@ def test_a_kept_gemini_session_is_resumed_after_its_time(world, tmux):
     say(tmux, pane, "After all this time")
     assert "zanzibar" in sent_with("After all this time")
     row_in(tmux, pane, id=row["id"], prompts=2, kept=False)
+
+
+def test_what_gemini_compresses_can_still_be_found(world, tmux):
+    run_scripted(world, "gemini", "The zanzibar cookie " + "is lost " * 3000)
+    (row,) = world.rows()
+    pane = start(tmux, "gemini", "--resume", row["id"])
+    for count, prompt in enumerate(["Second thing", "Third thing"], 2):
+        say(tmux, pane, prompt)
+        row_in(tmux, pane, prompts=count, status="idle")
+    say(tmux, pane, "/compress")
+    until(lambda: "The conversation was compacted" in world.run("show", row["id"]).stdout, 60)
+    say(tmux, pane, "Fourth thing")
+    assert "zanzibar" not in sent_with("Fourth thing")
+    row_in(tmux, pane, prompts=4, status="idle")
+    assert [found["id"] for found in world.rows("zanzibar")] == [row["id"]]

@@ -67,7 +67,7 @@ class Pane:
             "pane_id": self.id,
             "workspace": self.tab.window.workspace,
             "size": {"rows": LINES, "cols": COLUMNS},
-            "title": "sh",
+            "title": self.screen.title or "sh",
             "cwd": folder,
             "tab_title": self.tab.title,
             "is_active": self is self.tab.shown,

@@ -37,7 +37,7 @@ def entries_before(path: str, end: int) -> Iterator[Entry]:
 
 def _between(file: BinaryIO, shift: int, start: int, end: int) -> Iterator[Entry]:
     cursor = Cursor(offset=start)
-    for record in cursor.records(file, records.decode, records.convert):
+    for record in records.after(cursor, file):
         if cursor.line_start >= end:
             return
         yield from entries_of(shift + cursor.line_start, records.acts_to_show(record))

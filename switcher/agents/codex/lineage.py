@@ -43,7 +43,7 @@ def open_rollout(path: str) -> BinaryIO:
 
 
 def base_in(file: BinaryIO) -> records.Base | None:
-    first = next(Cursor().records(file, records.decode, records.convert), None)
+    first = next(records.after(Cursor(), file), None)
     return first.payload.history_base if first and first.payload else None
 
 

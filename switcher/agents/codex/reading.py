@@ -21,6 +21,8 @@ _IGNORED_TYPES = frozenset({
     "compacted", "inter_agent_communication", "inter_agent_communication_metadata", "token_usage_record",
     "turn_context", "world_state",
 })  # fmt: skip
+# Half of all records, and none that tells anything.
+_QUIET = frozenset({"message", "reasoning", "token_count", "token_usage_record"})
 _TURNS = {
     "task_started": Turn.RUNNING,
     "turn_started": Turn.RUNNING,
@@ -28,7 +30,6 @@ _TURNS = {
     "turn_complete": Turn.OVER,
     "turn_aborted": Turn.OVER,
 }
-_CALLS_REMEMBERED = 64
 
 
 @dataclass(slots=True)
@@ -39,7 +40,7 @@ class Facts(digest.Facts):
     root: str = ""  # The thread in which the conversation began.
     base: Base | None = None
     earlier: list[Stretch] = field(default_factory=list)
-    calls: list[str] = field(default_factory=list)  # The latest, whose items would repeat them.
+    calls: dict[str, None] = field(default_factory=dict)  # Those whose item has yet to come, and repeat them.
     subagent: bool = False
     scripted: bool = False
 
@@ -58,7 +59,8 @@ class Digest(digest.Digest[Facts]):
             facts.unknown_records += kind not in _IGNORED_TYPES
         elif kind == "response_item":
             if payload.type in records.CALLS:
-                facts.calls = [*facts.calls[-_CALLS_REMEMBERED:], first_text(payload.call_id)]
+                if isinstance(payload.call_id, str):
+                    facts.calls[payload.call_id] = None
                 self._take_all(records.acts_in_call(payload, facts.cwd), record, offset)
                 if payload.name == "request_user_input":
                     facts.turn = Turn.QUESTION
@@ -66,7 +68,9 @@ class Digest(digest.Digest[Facts]):
                 facts.turn, facts.pending_tool = Turn.RUNNING, ""
                 self._times.append(record.timestamp)
         elif kind == "event_msg":
-            if payload.type != "token_count":
+            if payload.item and payload.item.id in facts.calls:
+                del facts.calls[payload.item.id]
+            else:
                 self._event(record, payload, offset)
         elif kind == "session_meta":
             self._describe(record, payload, first=offset == 0)
@@ -77,7 +81,7 @@ class Digest(digest.Digest[Facts]):
         facts, item = self.facts, event.item
         if turn := _TURNS.get(event.type):
             facts.turn, facts.pending_tool = turn, ""
-        elif not (item and item.id and item.id in facts.calls) and (acts := records.acts_in_event(event)):
+        elif acts := records.acts_in_event(event):
             before = facts.turn, facts.pending_tool
             self._take_all(acts, record, offset)
             if acts[0].tool:  # An item tells of a call that is over.
@@ -112,7 +116,7 @@ class Digest(digest.Digest[Facts]):
         for path, self.shift, length in facts.earlier:
             with open_rollout(path) as file:
                 cursor = Cursor()
-                for record in cursor.records(file, records.decode, records.convert):
+                for record in records.after(cursor, file):
                     if cursor.line_start >= length:
                         break
                     self.add(record, cursor.line_start)
@@ -145,7 +149,9 @@ def read(source: Source, bookmark: bytes | None) -> Reading:
                 cursor, facts, activity = earlier
         thread, complete = Digest(source.path, facts, activity), True
         start = cursor.offset
-        for record in () if facts.subagent else cursor.records(file, records.decode, records.convert):
+        for record in () if facts.subagent else records.after(cursor, file):
+            if (payload := record.payload) and (payload.type or record.type) in _QUIET:
+                continue
             thread.add(record, cursor.line_start)
             if facts.subagent:
                 break

@@ -1,15 +1,16 @@
 """The parts of a rollout's records that Switcher reads, and the acts that they tell of."""
 
-import os
 import shlex
+from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 
 from switcher.agents.digest import COMPACTED, INTERRUPTED, Act
-from switcher.agents.patches import patched_paths
+from switcher.agents.jsonl import Cursor
+from switcher.agents.patches import PATCH_START, absolute, patched_paths
 from switcher.agents.shapes import Shape, decoded, first_text, fitted
 from switcher.session import Said
 
@@ -83,8 +84,11 @@ class Arguments(Shape):
     query: Any = None
 
 
-decode = msgspec.json.Decoder(Record).decode
-convert = partial(fitted, Record)
+_decode, _decode_arguments = msgspec.json.Decoder(Record).decode, msgspec.json.Decoder(Arguments).decode
+
+
+def after(cursor: Cursor, file: BinaryIO) -> Iterator[Record]:
+    return cursor.records(file, _decode, partial(fitted, Record))
 
 
 def acts_in_event(event: Payload) -> list[Act]:
@@ -118,15 +122,22 @@ def _acts_in_item(item: Item) -> list[Act]:
 
 
 def acts_in_call(call: Payload, cwd: str = "") -> list[Act]:
-    name = first_text(call.name, "shell")
-    given = isinstance(call.arguments, str) and decoded(Arguments, call.arguments.encode())
-    arguments = given or fitted(Arguments, call.action) or Arguments(input=call.input)
+    name, arguments = call.name if isinstance(call.name, str) else "shell", _arguments(call)
     text = _script(arguments.cmd or arguments.command) if name in _SHELLS else first_text(arguments.input)
-    if paths := patched_paths(text, os.path.join(cwd, first_text(arguments.workdir))):
+    if PATCH_START in text and (paths := patched_paths(text, absolute(cwd, first_text(arguments.workdir)))):
         return [Act(Said.EDIT, path, "apply_patch") for path in paths]
     if name in _SHELLS:
         return [Act(Said.COMMAND, text, "shell")]
     return [Act(Said.TOOL, first_text(arguments.path, arguments.query), name)]
+
+
+def _arguments(call: Payload) -> Arguments:
+    if not isinstance(call.arguments, str):
+        return fitted(Arguments, call.action) or Arguments(input=call.input)
+    try:
+        return _decode_arguments(call.arguments)
+    except (ValueError, RecursionError):
+        return decoded(Arguments, call.arguments.encode()) or Arguments()
 
 
 def acts_to_show(record: Record) -> list[Act]:
@@ -155,7 +166,7 @@ def _text(content: list[Piece] | str | None) -> str:
 
 def _script(command: object) -> str:
     if not isinstance(command, list):
-        return first_text(command)
+        return command if isinstance(command, str) else ""
     if len(command) == 3 and command[1] in ("-lc", "-c"):
         return str(command[2])
     return shlex.join(map(str, command))

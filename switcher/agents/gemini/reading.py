@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import msgspec
 
 from switcher.agents.activity import Activity
-from switcher.agents.digest import Digest, Facts, as_title
+from switcher.agents.digest import Act, Digest, Facts, as_title
 from switcher.agents.folders import SESSION_ID, hash_of, version_of
 from switcher.agents.gemini.chats import known_folders
 from switcher.agents.gemini.replay import Record, Replay
@@ -61,7 +61,7 @@ def _digest(replay: Replay, cwd: str) -> Digest[Facts]:
     for digest.offset, (key, message) in enumerate(replay.messages.items()):
         for act in message.acts:
             if act.said is Said.EDIT:
-                act = act._replace(text=absolute(cwd, act.text))
+                act = Act(act.said, absolute(cwd, act.text), act.tool)
             digest.take(act, key)
         facts.turn = message.turn or facts.turn
     if facts.turn not in (Turn.TOOL, Turn.QUESTION):

@@ -16,7 +16,7 @@ _SUBCOMMANDS = frozenset({
     "acp", "agent", "auth", "completion", "db", "debug", "export", "github", "import", "mcp", "models",
     "plug", "plugin", "providers", "serve", "session", "stats", "uninstall", "upgrade", "web", "x",
 })  # fmt: skip
-_TITLE_START = "OC | "
+_TITLE_START, _PLAIN_TITLE = "OC | ", "OpenCode"
 
 
 def recognise(command_line: Sequence[str]) -> Client | None:
@@ -37,5 +37,6 @@ def recognise(command_line: Sequence[str]) -> Client | None:
 
 
 def observe(client: Client, pane_title: str) -> Client:
-    named = pane_title.startswith(_TITLE_START)
-    return replace(client, shown_title=pane_title.removeprefix(_TITLE_START)) if named else client
+    if pane_title.startswith(_TITLE_START):
+        return replace(client, shown_title=pane_title.removeprefix(_TITLE_START))
+    return replace(client, shows_none=pane_title == _PLAIN_TITLE)

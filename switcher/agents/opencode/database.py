@@ -50,12 +50,13 @@ def query(path: str, work: Callable[[sqlite3.Connection], Result]) -> Result:
                     result = work(db)
                 if frozen_at in (None, version(path)):
                     return result
-                cause = "It keeps changing"
+                code, cause = errno.EAGAIN, "It keeps changing"
             except sqlite3.Error as error:
-                cause = str(error).capitalize()
+                busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+                code, cause = errno.EAGAIN if busy else errno.EIO, str(error).capitalize()
             if path in connections:
                 connections.pop(path)[0].close()
-    raise OSError(errno.EIO, cause, path)
+    raise OSError(code, cause, path)
 
 
 def _connect(path: str) -> tuple[sqlite3.Connection, Version | None]:

@@ -67,7 +67,8 @@ def _load(header: Header | None, message_rows: MessageRows, part_rows: PartRows)
         except (ValueError, RecursionError):
             message = decoded(Message, data) or Message()
             faults.malformed_records += not message.role
-        messages.append((message, [part for _, part in sorted(parts[message_id])]))
+        own = parts[message_id]
+        messages.append((message, [own[0][1]] if len(own) == 1 else [part for _, part in sorted(own)]))
     return _Loaded(header, messages, faults)
 
 
@@ -78,7 +79,7 @@ def read(source: Source, bookmark: bytes | None) -> Reading:
         moments = []
         for digest.offset, (message, parts) in enumerate(messages):
             for act in _acts(message, parts, header.directory):
-                digest.take(act, str(message.time.created))
+                digest.take(act, message.time.created)
             moments.append((message.time.completed or message.time.created) / 1000)
         digest.activity.add_moments(moments)
         facts.turn = _turn(*messages[-1]) if messages else Turn.OVER

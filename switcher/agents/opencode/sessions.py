@@ -2,8 +2,10 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from switcher.agents.folders import SESSION_ID, OnError, entries_in, regular_stat, subfolders, version_of
 from switcher.agents.opencode import database, older_sessions
@@ -20,15 +22,25 @@ FROM session s LEFT JOIN message m ON m.id =
      (SELECT id FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1)
 WHERE s.parent_id IS NULL
 """
+_SETTLING_NANOSECONDS = 500_000_000
 _BYTES_PER_OLDER_MESSAGE = 50_000  # What would take as long to read from a log as its several files do.
 
 
+States = dict[str, tuple[int, float, str]]  # Each session's share of the file's size, its time and its stamp.
+
+
+class _Look(NamedTuple):
+    version: database.Version | None  # None if it is not to be relied on.
+    states: States
+    error: OSError | None = None
+
+
+_looks: dict[str, _Look] = {}
+
+
 def find(profile: Profile, on_error: OnError) -> Iterator[Source]:
-    current: dict[str, tuple[int, float, str]] = {}
-    try:
-        if os.path.exists(profile.folder):
-            current = _states(profile.folder, database.version(profile.folder))
-    except OSError as error:
+    _, current, error = _look(profile.folder)
+    if error:
         on_error(error)
     for session_id, state in current.items():
         yield Source(profile, f"{profile.folder}/{session_id}", *state)
@@ -45,26 +57,40 @@ def find(profile: Profile, on_error: OnError) -> Iterator[Source]:
 
 def exists(path: str) -> bool:
     file, session_id = os.path.split(path)
-    try:
-        return session_id in _states(file, database.version(file))
-    except OSError:
-        return True  # What the index has is kept until the database can say.
+    # What the index has is kept until the database can say.
+    if (last := _looks.get(file)) and last.error:
+        return True
+    _, states, error = _look(file)
+    return error is not None or session_id in states
 
 
-@lru_cache(maxsize=4)
-def _states(path: str, version: database.Version) -> dict[str, tuple[int, float, str]]:
-    """Each session's share of the file's size, its time and its stamp."""
+def _look(path: str) -> _Look:
+    version, last = database.version(path), _looks.get(path, _Look(None, {}))
+    if last.version != version:
+        # A commit shows a moment after its last write to the log.
+        settled = all(time.time_ns() - file[2] > _SETTLING_NANOSECONDS for file in version if file)
+        try:
+            _looks[path] = _Look(version if settled else None, _states(path, version) if version[0] else {})
+        except OSError as error:
+            _looks[path] = _Look(None, last.states, error)
+    return _looks[path]
 
+
+def _states(path: str, version: database.Version) -> States:
     def fetch(db: sqlite3.Connection) -> list[tuple[bytes, float, int]]:
         return db.execute(_STATES).fetchall()
 
     rows = database.query(path, fetch)
     share = sum(file[1] for file in version if file) // (sum(row[2] for row in rows) or 1)
     return {
-        session_id: (row[2] * share, row[1] / 1000, repr(row[1:]))
+        session_id: (row[2] * share, _seconds(row[1]), repr(row[1:]))
         for row in rows
         if SESSION_ID.fullmatch(session_id := row[0].decode(errors="replace"))
     }
+
+
+def _seconds(milliseconds: object) -> float:
+    return milliseconds / 1000 if isinstance(milliseconds, int) else 0
 
 
 def storage_of(path: str) -> str:
