@@ -131,6 +131,7 @@ def test_a_kept_gemini_session_is_resumed_after_its_time(world, tmux):
 
     assert tmux.run("open", row["id"]).returncode == 0
     pane = ready(tmux, "gemini", tmux.panes[-1])
+    until(lambda: "Mock reply" in tmux.screen(pane), 60)
     say(tmux, pane, "After all this time")
     assert "zanzibar" in sent_with("After all this time")
     row_in(tmux, pane, id=row["id"], prompts=2, kept=False)
@@ -140,6 +141,7 @@ def test_what_gemini_compresses_can_still_be_found(world, tmux):
     run_scripted(world, "gemini", "The zanzibar cookie " + "is lost " * 3000)
     (row,) = world.rows()
     pane = start(tmux, "gemini", "--resume", row["id"])
+    until(lambda: "Mock reply" in tmux.screen(pane), 60)
     for count, prompt in enumerate(["Second thing", "Third thing"], 2):
         say(tmux, pane, prompt)
         row_in(tmux, pane, prompts=count, status="idle")
