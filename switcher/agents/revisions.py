@@ -1,14 +1,12 @@
-"""Conversations whose earlier messages can change. They are digested whole, and an offset counts messages."""
+"""Indexing a conversation whose earlier messages can change. It is digested whole each time."""
 
 import zlib
-from collections.abc import Iterator, Sequence
 
-from switcher.agents.digest import Act, Digest, Facts, entries_of
-from switcher.agents.protocol import Entry, Reading
+from switcher.agents.digest import Digest, Facts
+from switcher.agents.protocol import Reading
 from switcher.session import Session
 
 Stored = tuple[int, int]  # How many passages the index has, and their checksum.
-Messages = Sequence[Sequence[Act]]
 
 
 def stored_by(digest: Digest[Facts], count: int | None = None) -> Stored:
@@ -30,13 +28,3 @@ def revised(digest: Digest[Facts], session: Session, before: Stored | None, book
         broken_lines=digest.facts.malformed_records,
         unknown_records=digest.facts.unknown_records,
     )
-
-
-def entries_from(messages: Messages, start: int) -> Iterator[Entry]:
-    for offset in range(start, len(messages)):
-        yield from entries_of(offset, messages[offset])
-
-
-def entries_before(messages: Messages, end: int) -> Iterator[Entry]:
-    for offset in reversed(range(min(end, len(messages)))):
-        yield from reversed(list(entries_of(offset, messages[offset])))

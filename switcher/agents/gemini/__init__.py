@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from switcher.agents.folders import OnError, profile_in, subfolders
-from switcher.agents.protocol import Agent, Client, Entry, Launch, Reading, Sieve, Source
+from switcher.agents.protocol import Client, Launch, Reading, Sieve, Source
+from switcher.agents.revisable import Messages, RevisableAgent
 from switcher.session import Profile, Session
 
 
-class Gemini(Agent):
+class Gemini(RevisableAgent):
     """A profile's folder is the one that holds `.gemini`."""
 
     name = "gemini"
@@ -42,22 +43,10 @@ class Gemini(Agent):
 
         return reading.read(source, bookmark)
 
-    def length(self, path: str) -> int:
+    def messages(self, path: str) -> Messages:
         from switcher.agents.gemini import reading
 
-        return len(reading.messages(path))
-
-    def entries(self, path: str, start: int) -> Iterator[Entry]:
-        from switcher.agents import revisions
-        from switcher.agents.gemini import reading
-
-        yield from revisions.entries_from(reading.messages(path), start)
-
-    def entries_before(self, path: str, end: int) -> Iterator[Entry]:
-        from switcher.agents import revisions
-        from switcher.agents.gemini import reading
-
-        yield from revisions.entries_before(reading.messages(path), end)
+        return reading.messages(path)
 
     def outputs(self, path: str, sieve: Sieve) -> Iterator[tuple[int, str]]:
         from switcher.agents.gemini import reading

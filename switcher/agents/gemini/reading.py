@@ -15,7 +15,8 @@ from switcher.agents.gemini.replay import Record, Replay
 from switcher.agents.jsonl import Cursor, leading_records, record_at
 from switcher.agents.patches import absolute
 from switcher.agents.protocol import Reading, Sieve, Source
-from switcher.agents.revisions import Messages, Stored, revised, stored_by
+from switcher.agents.revisable import Messages
+from switcher.agents.revisions import Stored, revised, stored_by
 from switcher.agents.shapes import decoded, first_text, fitted
 from switcher.session import Said, Turn
 

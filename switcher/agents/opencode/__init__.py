@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 
 from switcher.agents.folders import OnError, entries_in, profile_in
-from switcher.agents.protocol import Agent, Client, Entry, Launch, Reading, Sieve, Source
+from switcher.agents.protocol import Client, Launch, Reading, Sieve, Source
+from switcher.agents.revisable import Messages, RevisableAgent
 from switcher.session import Profile, Session
 
 _DATABASE, _DATABASE_VARIABLE = "opencode.db", "OPENCODE_DB"
 
 
-class Opencode(Agent):
+class Opencode(RevisableAgent):
     """A profile's folder is its database, which an older client does not have."""
 
     name = "opencode"
@@ -72,22 +73,10 @@ class Opencode(Agent):
 
         return reading.read(source, bookmark)
 
-    def length(self, path: str) -> int:
+    def messages(self, path: str) -> Messages:
         from switcher.agents.opencode import reading
 
-        return len(reading.messages(path))
-
-    def entries(self, path: str, start: int) -> Iterator[Entry]:
-        from switcher.agents import revisions
-        from switcher.agents.opencode import reading
-
-        yield from revisions.entries_from(reading.messages(path), start)
-
-    def entries_before(self, path: str, end: int) -> Iterator[Entry]:
-        from switcher.agents import revisions
-        from switcher.agents.opencode import reading
-
-        yield from revisions.entries_before(reading.messages(path), end)
+        return reading.messages(path)
 
     def outputs(self, path: str, sieve: Sieve) -> Iterator[tuple[int, str]]:
         from switcher.agents.opencode import reading

@@ -15,7 +15,8 @@ from switcher.agents.opencode import database
 from switcher.agents.opencode.records import Header, Input, Message, MessageRows, Part, PartRows, with_records
 from switcher.agents.patches import absolute, patched_paths
 from switcher.agents.protocol import Reading, Sieve, Source
-from switcher.agents.revisions import Messages, Stored, revised, stored_by
+from switcher.agents.revisable import Messages
+from switcher.agents.revisions import Stored, revised, stored_by
 from switcher.agents.shapes import Shape, decoded, first_text
 from switcher.session import UNNAMED_ORIGINAL, Said, Session, Turn
 
