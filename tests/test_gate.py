@@ -103,6 +103,11 @@ def test_it_is_off_until_turned_on_and_check_only_explains(world):
     assert "--session" in world.run("gate", "check", "hello").stderr
 
 
+def test_the_summary_names_an_exception_to_an_exception(world, gate):
+    gate.run("off", "--project", "~")
+    assert "on everywhere but in ~ (not counting ~/app)." in gate.run("on", "--project", "~/app")
+
+
 def test_on_and_off_for_everything_or_one_project_with_its_worktrees(world):
     gate, stored = Gate(world), world.home / ".local/share/switcher/gate.json"
     world.repository("api", "api-fix", "fix")

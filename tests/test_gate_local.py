@@ -7,7 +7,7 @@ import pytest
 from switcher.agents import AGENTS
 from switcher.agents.protocol import Source
 from switcher.gate import local
-from switcher.gate.decision import Prompt, decide
+from switcher.gate.decision import Decision, Prompt, decide
 from switcher.gate.recent import Passage, newest_first, prompts_in
 
 RECENT = [
@@ -56,6 +56,10 @@ def test_these_are_left_to_the_model(text):
     assert not local.continuation(text, RECENT)
 
 
+def pasted(text):
+    return f'\n\n<pasted_content id="7f73">\n{text}\n</pasted_content id="7f73">\n'
+
+
 def indexed_prompts(path):
     claude = AGENTS["claude"]
     return claude.read(Source.of_file(claude.profile({}), str(path), path.stat()), None).session.prompts
@@ -68,6 +72,7 @@ def test_it_finds_the_prompts_that_the_index_counts_among_any_other_records(worl
     reminder = {"type": "text", "text": "<system-reminder>x</system-reminder>"}
     prompts = [
         session.prompt,
+        lambda text: session.prompt(pasted(text)),
         lambda text: session.prompt(text, origin={"kind": "plugin", "asUser": True}),
         lambda text: session.message("user", [reminder, {"type": "image"}, {"type": "text", "text": text}]),
         lambda text: session.write({"type": "attachment", "attachment": queued | {"prompt": text}}),
@@ -97,7 +102,7 @@ def test_it_finds_the_prompts_that_the_index_counts_among_any_other_records(worl
         file.write(b'\xff\n\n{"type":"user","message":{"content":"half')
     assert prompts_in(newest_first(str(session.path)))[::-1] == typed
     assert len(typed) == indexed_prompts(session.path)
-    within = prompts_in(newest_first(str(session.path), rng.randrange(1, session.path.stat().st_size)))
+    within = prompts_in(newest_first(str(session.path), rng.randrange(1, 45)))
     assert within == typed[::-1][: len(within)]
 
 
@@ -115,3 +120,20 @@ def test_prompts_behind_megabytes_of_output_are_found(world):
     session.result("x" * 5_000_000)
     decision = decide(Prompt("Tidy auth_flow.py", session.id, str(session.path), session.cwd))
     assert decision.reason == "it shares auth_flow.py with the recent turns"
+
+
+def test_it_does_not_read_back_through_an_endless_turn(world):
+    session = world.transcript()
+    for prompt in "Fix the login redirect", "Why is the cookie lost", "Look in auth_flow.py":
+        session.prompt(prompt)
+    for _ in range(2000):
+        session.result()
+    decision = decide(Prompt("Tidy auth_flow.py", session.id, str(session.path), session.cwd))
+    assert decision == Decision("it follows only 0 of the 3 turns that a check needs")
+
+
+def test_the_tags_around_a_paste_are_in_no_title_search_or_reading(world):
+    session = world.session(pasted("<bash-input>make</bash-input> fails") + "why?")
+    assert world.row(session)["title"] == "<bash-input>make</bash-input> fails why?"
+    assert world.rows("pasted_content") == []
+    assert "pasted_content" not in world.run("show", session.id).stdout

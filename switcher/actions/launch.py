@@ -6,14 +6,31 @@ from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
 from switcher.actions.requests import Program
+from switcher.agents import AGENTS
+from switcher.agents.protocol import Launch
 from switcher.errors import SwitcherError
 from switcher.files import settings_file, tilde
 from switcher.multiplexers import Window
+from switcher.program import COMMAND
+from switcher.session import Profile
+from switcher.settings import load_settings
 from switcher.text import clip, printable
 
 _NAME_CELLS = 28
 # If a start-up file went elsewhere, direnv has yet to see the folder. In zsh, `cd` itself tells it.
 _PROMPT_HOOKS = 'eval "${PROMPT_COMMAND-}\n:"'
+
+
+def client_program(
+    name: str, folder: str, profile: Profile, launch: Launch, *, extra: bool = True
+) -> Program:
+    """Without `extra` it only attaches, so it gets no arguments from the settings and cannot move."""
+    agent = AGENTS[profile.agent]
+    command = load_settings().command_line(agent.name, launch.arguments, extra=extra)
+    profiles = agent.profiles() if extra and agent.has_accounts else []
+    can_move = len(profiles) > 1 and profile in profiles
+    movable = (*COMMAND, "run", "--profile", profile.name, "--", *launch.arguments) if can_move else ()
+    return Program(name, folder, command, launch.environment, not_found(agent.name, command[0]), movable)
 
 
 def window_for(program: Program, afterwards: Sequence[str] = ()) -> Window:

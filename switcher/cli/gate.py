@@ -74,7 +74,7 @@ def _status(_: Namespace) -> None:
 
 def _prompt(_: Namespace) -> None:
     if not (saved := held.unsent()):
-        raise SwitcherError("every held prompt has been sent; there is none to print")
+        raise SwitcherError("no held prompt is waiting to be sent, so there is none to print")
     text = saved[0].text
     shown = without_controls(text) + "\n" if sys.stdout.isatty() else text
     sys.stdout.buffer.write(shown.encode(errors="replace"))

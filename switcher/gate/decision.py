@@ -6,11 +6,12 @@ from typing import NamedTuple
 from switcher.errors import SwitcherError
 from switcher.files import settings_file
 from switcher.gate import local
-from switcher.gate.recent import Passage, last_turns, newest_first, prompts_in, without_wrappers
+from switcher.gate.recent import Passage, last_turns, newest_first, prompts_in
 from switcher.gate_settings import GateSettings, checked_gate
+from switcher.prompt_markup import without_wrappers
 
-# How much of a transcript's end is read before trying the local check. Nearly always, that is all six turns.
-_FIRST_LOOK = 3_000_000
+# Every prompt waits while these are read. Nearly always, the recent turns take far fewer.
+_MOST_RECORDS = 2000
 
 
 class Prompt(NamedTuple):
@@ -34,18 +35,12 @@ def decide(prompt: Prompt) -> Decision:
         return Decision(reason)
     settings = _gate_settings()
     depth = max(settings.history, settings.min_turns)
-    glimpse = last_turns(newest_first(prompt.transcript, _FIRST_LOOK), depth)
-    if reason := local.continuation(text, last_turns(glimpse, settings.history)):
-        return Decision(reason)
-    is_whole = len(prompts_in(glimpse)) == depth
-    turns = glimpse if is_whole else last_turns(newest_first(prompt.transcript), depth)
-    if (count := len(prompts_in(turns))) < settings.min_turns:
-        return Decision(
-            f"the session has had {count} of the {settings.min_turns} turns that are never checked"
-        )
+    turns = last_turns(newest_first(prompt.transcript, _MOST_RECORDS), depth)
     recent = last_turns(turns, settings.history)
-    if turns != glimpse and (reason := local.continuation(text, recent)):
+    if reason := local.continuation(text, recent):
         return Decision(reason)
+    if (count := len(prompts_in(turns))) < settings.min_turns:
+        return Decision(f"it follows only {count} of the {settings.min_turns} turns that a check needs")
 
     from switcher.gate import failures, held
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from switcher.errors import SwitcherError
 from switcher.files import private, replace_file, state_dir
 from switcher.gate.decision import Prompt
-from switcher.gate.recent import without_wrappers
+from switcher.prompt_markup import without_wrappers
 
 SECONDS_TO_DELIVER = 600
 _SECONDS_KEPT = 30 * 86400

@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 
 from switcher.gate import vocabulary
-from switcher.gate.recent import Passage, is_typed
+from switcher.gate.recent import Passage
 from switcher.gate.terms import Term, abridged, is_english, terms_in, tokens
+from switcher.prompt_markup import is_typed
 
 _ASSENT = frozenset(vocabulary.ASSENT.split())
 _MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]+))')

@@ -5,6 +5,7 @@ import re
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from switcher.agents import profiles_for
 from switcher.agents.claude import plugin_setup
@@ -40,10 +41,22 @@ def _numbers(version: str) -> list[int]:
 
 
 def summary(scope: Scope) -> str:
-    differing = [printable(tilde(folder)) for folder, on in scope.projects.items() if on != scope.everywhere]
-    if scope.everywhere:
-        return "on everywhere" + (f" but in {', '.join(differing)}" if differing else "")
-    return f"on in {', '.join(differing)}" if differing else "off"
+    differing = [folder for folder, on in scope.projects.items() if on != scope.everywhere]
+    inner = [
+        folder
+        for folder in scope.projects
+        if folder not in differing and any(map(Path(folder).is_relative_to, differing))
+    ]
+    if not differing:
+        return "on everywhere" if scope.everywhere else "off"
+    where = (
+        f"on everywhere but in {_listed(differing)}" if scope.everywhere else f"on in {_listed(differing)}"
+    )
+    return where + (f" (not counting {_listed(inner)})" if inner else "")
+
+
+def _listed(folders: list[str]) -> str:
+    return ", ".join(printable(tilde(folder)) for folder in folders)
 
 
 def gated_profiles(environment: Mapping[str, str]) -> list[Profile]:

@@ -8,14 +8,14 @@ import mmap
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
+
+from switcher.prompt_markup import typed_text, without_context
 
 # Nearly all of a transcript's bytes are in records that give themselves away this early.
 _HEAD = 700
 _BULK = re.compile(rb'"(?:tool_use_id":|type": ?"(?:tool_result"|progress"|api-request|file-history))')
-_NOT_TYPED = ("<command-", "<local-command-", "<bash-", "<task-notification>", "[Request interrupted by user")
-_CONTEXT = re.compile(r"<(system-reminder|ide_opened_file|ide_selection)>.*?(?:</\1>|\Z)", re.DOTALL)
-_PASTE_TAG = re.compile(r'</?pasted_content(?: id="\w*")?>')
 _TOOL_SUBJECTS = ("file_path", "notebook_path", "command", "pattern")
 _TOOL_LENGTH = 200
 
@@ -23,15 +23,6 @@ _TOOL_LENGTH = 200
 class Passage(NamedTuple):
     kind: str  # prompt, reply or tool
     text: str
-
-
-def is_typed(text: str) -> bool:
-    return not text.startswith(_NOT_TYPED)
-
-
-def without_wrappers(text: str) -> str:
-    """Without the client's own additions: context from the editor, and the tags around a paste."""
-    return _PASTE_TAG.sub("", _CONTEXT.sub("", text)).strip()
 
 
 def transcript_of(session: str) -> str:
@@ -44,20 +35,20 @@ def transcript_of(session: str) -> str:
     return max(filter(os.path.isfile, paths), key=os.path.getmtime, default="")
 
 
-def newest_first(path: str, within: int | None = None) -> Iterator[Passage]:
-    """`within` is how many bytes to go back at most."""
+def newest_first(path: str, most_records: int | None = None) -> Iterator[Passage]:
     if not os.path.isfile(path) or not os.path.getsize(path):  # It is written with the first prompt.
         return
     with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        end = len(data)
-        floor = max(0, end - within) if within else 0
-        while end > floor:
-            start = data.rfind(b"\n", floor, end - 1) + 1
-            if start < floor:
-                return
+        for start, end in islice(_lines_backwards(data), most_records):
             if not _BULK.search(data[start : min(end, start + _HEAD)]):
                 yield from reversed(_passages_in(data[start:end]))
-            end = start
+
+
+def _lines_backwards(data: mmap.mmap) -> Iterator[tuple[int, int]]:
+    end = len(data)
+    while end:
+        yield (start := data.rfind(b"\n", 0, end - 1) + 1), end
+        end = start
 
 
 def last_turns(passages: Iterable[Passage], count: int) -> list[Passage]:
@@ -106,8 +97,7 @@ def _is_from_person(message: dict[str, Any]) -> bool:
 
 
 def _prompt(content: Any) -> Passage:
-    pieces = map(without_wrappers, _texts(content))
-    return Passage("prompt", "\n".join(piece for piece in pieces if piece and is_typed(piece)))
+    return Passage("prompt", typed_text([without_context(text) for text in _texts(content)]))
 
 
 def _texts(content: Any) -> Iterator[str]:

@@ -4,11 +4,12 @@ import os
 import time
 import uuid
 from contextlib import suppress
+from dataclasses import replace
 
 from switcher import describe
 from switcher.actions.go import go, make_resumable
-from switcher.actions.launch import not_found, window_for
-from switcher.actions.requests import Program, Question, Request
+from switcher.actions.launch import client_program, window_for
+from switcher.actions.requests import Question, Request
 from switcher.agents import AGENTS
 from switcher.agents.claude import plugin_setup
 from switcher.catalog.catalog import Catalog
@@ -17,11 +18,9 @@ from switcher.gate import held
 from switcher.gate.decision import Prompt
 from switcher.gate.earlier import belongs_to
 from switcher.gate.hook import Reply
-from switcher.gate.recent import without_wrappers
 from switcher.multiplexers import caller_in
-from switcher.program import COMMAND
+from switcher.prompt_markup import without_wrappers
 from switcher.session import Session
-from switcher.settings import load_settings
 from switcher.text import clip, printable
 
 _TITLE_CELLS = 40
@@ -58,12 +57,8 @@ def to_new_window(key: str, folder: str) -> Reply:
         raise SwitcherError("A new window needs tmux or WezTerm. Choose another way.")
     profile = claude.profile(os.environ)
     launch = claude.start(profile)
-    arguments = [*launch.arguments, "--session-id", session]
-    command = load_settings().command_line(claude.name, arguments)
-    can_move = len(profiles := claude.profiles()) > 1 and profile in profiles
-    movable = (*COMMAND, "run", "--profile", profile.name, "--", *arguments) if can_move else ()
-    missing = not_found(claude.name, command[0])
-    program = Program(os.path.basename(folder), folder, command, launch.environment, missing, movable)
+    launch = replace(launch, arguments=[*launch.arguments, "--session-id", session])
+    program = client_program(os.path.basename(folder), folder, profile, launch)
     caller.host.spawn(window_for(program), caller, split=False)
     held.forward(key, session)
     return {"say": [f"The prompt goes to a new window. {_SAFETY_NET}"]}

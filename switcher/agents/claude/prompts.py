@@ -3,39 +3,18 @@
 import re
 
 from switcher.agents.claude.records import Attachment, Content, Record
+from switcher.prompt_markup import COMMAND_TAGS, without_context
+from switcher.prompt_markup import INTERRUPTED as INTERRUPTED
+from switcher.prompt_markup import typed_text as typed_text
 
-INTERRUPTED = "[Request interrupted by user"
-_COMMAND_TAGS = ("<command-name>", "<command-message>", "<command-args>")
-_NOT_TYPED = (
-    *_COMMAND_TAGS,
-    INTERRUPTED,
-    "<local-command-",
-    "<bash-input>",
-    "<bash-stdout>",
-    "<bash-stderr>",
-    "<task-notification>",
-)
-_CONTEXT_TAGS = ("system-reminder", "ide_opened_file", "ide_selection")
 _COMMAND_NAME = re.compile(r"<command-name>/?([^<]*)")
 
 
 def text_pieces(content: Content) -> list[str]:
     """The text of a message, without the context that the client wraps around it."""
     if isinstance(content, str):
-        return [_without_context(content)]
-    return [_without_context(block.text) for block in content if block.type == "text"]
-
-
-def _without_context(text: str) -> str:
-    for tag in _CONTEXT_TAGS:
-        if f"<{tag}>" in text:
-            *closed, rest = text.split(f"</{tag}>")
-            text = "".join(part.partition(f"<{tag}>")[0] for part in closed) + rest
-    return text.strip()
-
-
-def typed_text(pieces: list[str]) -> str:
-    return "\n".join(piece for piece in pieces if piece and not piece.startswith(_NOT_TYPED))
+        return [without_context(content)]
+    return [without_context(block.text) for block in content if block.type == "text"]
 
 
 def queued_text(record: Record) -> str:
@@ -47,7 +26,7 @@ def queued_text(record: Record) -> str:
 
 
 def slash_command(piece: str) -> str | None:
-    if not piece.startswith(_COMMAND_TAGS) or not (name := _COMMAND_NAME.search(piece)):
+    if not piece.startswith(COMMAND_TAGS) or not (name := _COMMAND_NAME.search(piece)):
         return None
     arguments = piece.partition("<command-args>")[2].partition("</command-args>")[0]
     return f"/{name[1]} {arguments}".strip()
