@@ -11,6 +11,8 @@ import psutil
 from switcher.agents.protocol import Registration
 
 _CLOCK_SLACK = 3
+# On macOS, psutil 7 lets the other two out when a process ends while it is being read.
+UNREADABLE = (psutil.Error, OSError, SystemError)
 
 
 class Processes:
@@ -23,7 +25,7 @@ class Processes:
         self._processes: dict[int, psutil.Process] = {}
         self._stopped: set[int] = set()
         for pid in psutil.pids():
-            with suppress(psutil.Error):
+            with suppress(*UNREADABLE):
                 self._add(psutil.Process(pid))
 
     def _add(self, process: psutil.Process) -> None:
@@ -51,27 +53,27 @@ class Processes:
         return pid in self._stopped
 
     def started(self, pid: int) -> float:
-        with suppress(psutil.Error):
+        with suppress(*UNREADABLE):
             return self._processes[pid].create_time()
         return 0
 
     def command_line(self, pid: int) -> list[str]:
-        with suppress(psutil.Error):
+        with suppress(*UNREADABLE):
             return self._processes[pid].cmdline()
         return []
 
     def environment(self, pid: int) -> dict[str, str]:
-        with suppress(psutil.Error):
+        with suppress(*UNREADABLE):
             return self._processes[pid].environ() if pid in self._processes else {}
         return {}
 
     def cwd(self, pid: int) -> str | None:
-        with suppress(psutil.Error):
+        with suppress(*UNREADABLE):
             return self._processes[pid].cwd()
         return None
 
     def open_files(self, pid: int) -> list[str]:
-        with suppress(psutil.Error):
+        with suppress(*UNREADABLE):
             return [file.path for file in self._processes[pid].open_files()]
         return []
 

@@ -10,7 +10,13 @@ from contextlib import contextmanager, suppress
 
 from switcher.files import run_dir
 
-_TOOLS = ("pbcopy", "wl-copy", "xclip -selection clipboard", "xsel --clipboard --input", "clip.exe")
+_TOOLS = (
+    "env LC_ALL=en_US.UTF-8 pbcopy",  # It takes the encoding from the locale, which a server may lack.
+    "wl-copy",
+    "xclip -selection clipboard",
+    "xsel --clipboard --input",
+    "clip.exe",
+)
 
 
 def write_to_terminal(tty: str, sequence: bytes) -> None:
