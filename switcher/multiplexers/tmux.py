@@ -28,7 +28,8 @@ _CLIENT_FORMAT = "\t".join([
     # Whether its terminal is known to have lost the focus.
     "#{?#{&&:#{focus-events},#{>=:#{version},3.3}},#{?#{m:*focused*,#{client_flags}},,away},}",
 ])  # fmt: skip
-_MESSAGE_MILLISECONDS = "2000"
+# In milliseconds. tmux does not redraw the panes until a message goes, though any key takes it away.
+_SHORTEST_MESSAGE, _PER_CHARACTER, _LONGEST_MESSAGE = 2000, 60, 10_000
 
 
 @dataclass(frozen=True)
@@ -209,7 +210,8 @@ class Tmux:
 
     def notify(self, text: str, client: str | None) -> None:
         message = unexpanded(unstyled(printable(text))).replace("%", "%%")
-        words = ["-d", _MESSAGE_MILLISECONDS, "--", message]
+        delay = min(max(_SHORTEST_MESSAGE, _PER_CHARACTER * len(text)), _LONGEST_MESSAGE)
+        words = ["-d", str(delay), "--", message]
         with suppress(SwitcherError):
             if client:
                 self.run(["display-message", "-c", client, *words])
