@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import os
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
 from switcher import __version__
@@ -7,22 +8,16 @@ from switcher.cli.gate_arguments import add_gate_arguments
 
 
 def parse(words: list[str]) -> Namespace:
-    parser = _parser()
+    if not words and "_ARGCOMPLETE" in os.environ:  # The shell asks what may come next.
+        return Namespace(command="completion", shell=None)
     if not words or words[0].startswith(("--query", "--stay")):
         words = ["popup", *words]
+    parser = build_parser(internal=words[0] in ("resident", "slash"))
     if words[0] == "popup" and "--query" in words[:-1]:  # A query may start with a dash.
         at = words.index("--query")
         words = [*words[:at], f"--query={words[at + 1]}", *words[at + 2 :]]
-    if words[0] == "run" and "--" not in words:  # The client's own arguments follow Switcher's.
-        own = 1
-        while own < len(words) and words[own].partition("=")[0] in (
-            "--profile",
-            "--take-over",
-            "--help",
-            "-h",
-        ):
-            own += 1 if "=" in words[own] else 2
-        words = [*words[:own], "--", *words[own:]] if words[own:] else words
+    if words[0] == "run":
+        return _parse_run(parser, words)
     if words[0] not in ("list", "tag"):
         return parser.parse_args(words)
     # -word leaves sessions out, or drops a tag. A leading space keeps argparse from taking it for an option.
@@ -34,6 +29,16 @@ def parse(words: list[str]) -> Namespace:
             f"unknown option {unknown[0]}; to mean the word, use: switcher {words[0]} -- {unknown[0]}"
         )
     arguments.words += [word for word in rest if word != "--"]
+    return arguments
+
+
+def _parse_run(parser: ArgumentParser, words: list[str]) -> Namespace:
+    """The client's words follow Switcher's options. argparse must not see them, as it drops a `--`."""
+    own = 1
+    while own < len(words) and words[own].partition("=")[0] in ("--profile", "--take-over", "--help", "-h"):
+        own += 1 if "=" in words[own] else 2
+    arguments, rest = parser.parse_args(words[:own]), words[own:]
+    arguments.words = rest[1:] if rest[:1] == ["--"] else rest
     return arguments
 
 
@@ -61,10 +66,11 @@ def _add_profile_actions(profile: ArgumentParser) -> None:
     share.add_argument("--with", dest="owner", metavar="NAME", help="default: the profile of ~/.claude")
 
 
-def _parser() -> ArgumentParser:
+def build_parser(*, internal: bool = False) -> ArgumentParser:
+    """Completion goes by the metavars: ID, NAME, DIR, QUERY, Q and WORD each stand for one kind of value."""
     parser = ArgumentParser(
         prog="switcher",
-        description="Find a Claude Code session and go there. With no command, opens the picker.",
+        description="Find a coding agent's session and go there. With no command, opens the picker.",
     )
     parser.add_argument("--version", action="version", version=f"switcher {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -144,9 +150,12 @@ def _parser() -> ArgumentParser:
 
     command("doctor", "check the set-up")
     command("demo", "try it on made-up sessions")
-    commands.add_parser("resident").add_argument("callers", nargs="*")
-    slash = commands.add_parser("slash")
-    slash.add_argument("words", nargs="?", default="")
-    for option in "--name", "--session", "--taken":
-        slash.add_argument(option)
+    completion = command("completion", "print the script that completes these commands in a shell")
+    completion.add_argument("shell", choices=["bash", "zsh", "fish"])
+    if internal:
+        commands.add_parser("resident").add_argument("callers", nargs="*")
+        slash = commands.add_parser("slash")
+        slash.add_argument("words", nargs="?", default="")
+        for option in "--name", "--session", "--taken":
+            slash.add_argument(option)
     return parser
