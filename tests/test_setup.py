@@ -1,7 +1,9 @@
+import re
 from pathlib import Path
 
 import pytest
 
+from switcher.multiplexers.tmux import Tmux
 from tests.test_popup import opened
 from tests.world import FOOTER, SWITCHER, until
 
@@ -18,20 +20,21 @@ def test_setup_binds_the_key_now_and_for_the_next_server(world, tmux):
 
 @pytest.mark.parametrize(
     "content",
-    [None, b"set -g mouse on\n", b"set -g mouse on", b"\xef\xbb\xbf# caf\xe9\r\nset -g mouse on\r\n"],
+    [None, b"", b"set -g mouse on\n", b"set -g mouse on", b"\xef\xbb\xbf# caf\xe9\r\nset -g mouse on\r\n"],
 )
 def test_setup_twice_adds_once_and_remove_leaves_the_file_as_it_was(world, tmux, content):
     path = world.home / ".tmux.conf"
-    if content:
+    if content is not None:
         path.write_bytes(content)
     for _ in range(2):
         assert tmux.run("setup", "tmux").returncode == 0
     assert path.read_bytes().count(b"\nrun-shell") == 1
-    if content:
+    if content is not None:
         assert (world.home / ".tmux.conf.before-switcher").read_bytes() == content
     resident = until(lambda: world.resident)
     assert tmux.run("setup", "tmux", "--remove").returncode == 0
     assert (path.read_bytes() if path.exists() else None) == content
+    assert not (world.home / ".tmux.conf.before-switcher").exists()
     assert "popup.sh" not in tmux("list-keys")
     until(lambda: world.resident != resident)
 
@@ -43,6 +46,7 @@ def test_remove_keeps_what_was_added_after_our_lines(world):
     path.write_text(path.read_text() + "\nset -g status off\n")
     world.run("setup", "tmux", "--remove")
     assert path.read_text() == "set -g mouse on\nset -g status off\n"
+    assert (world.home / ".tmux.conf.before-switcher").read_text() == "set -g mouse on"
 
 
 def test_setup_uses_the_xdg_file_and_keeps_a_link_a_link(world):
@@ -101,3 +105,18 @@ def test_a_mistake_in_the_settings_can_be_read_in_the_popup(world, tmux):
     terminal.wait_for("config.toml")
     terminal.settle(0.5)
     assert "line 1" in terminal.text
+
+
+def test_a_long_message_is_shown_for_longer(tmux):
+    tmux.attach()
+    for length in 10, 100, 1000:
+        Tmux(tmux.socket).notify("x" * length, None)
+    delays = re.findall(r"display-message -d (\d+)", tmux("show-messages"))
+    assert sorted(map(int, delays)) == [2000, 6000, 10000]
+
+
+def test_doctor_covers_the_gate_and_each_profiles_plugin(world, work):
+    world.run("setup", "claude", CLAUDE_CONFIG_DIR=str(world.config))
+    report = world.run("doctor").stdout
+    for line in "Task gate: off", "plugin of default: installed", "plugin of work: not installed; run":
+        assert line in report

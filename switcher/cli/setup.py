@@ -94,7 +94,7 @@ def _wezterm(arguments: Namespace) -> None:
         replace_file(run_dir() / "client", orjson.dumps(control.CLIENT_COMMAND))
         _start_resident()
     elif arguments.remove:
-        print("Take the two lines that name switcher out of your wezterm.lua.")
+        print("Take the lines that name switcher out of your wezterm.lua.")
     elif arguments.print:
         print(wezterm_setup.configuration(), end="")
     else:

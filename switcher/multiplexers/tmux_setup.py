@@ -1,19 +1,21 @@
 """Binding the key in tmux: in a running server, and in the user's configuration."""
 
+import os
 import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from switcher.errors import SwitcherError
-from switcher.files import config_home, edit_user_file, tilde
+from switcher.files import backup_of, config_home, edit_user_file, tilde
 from switcher.multiplexers.tmux import Tmux
-from switcher.multiplexers.tmux_syntax import popup_command, quoted, unexpanded
+from switcher.multiplexers.tmux_syntax import expanded, popup_command, quoted, unexpanded
 from switcher.program import COMMAND
 
 _DEFAULT_KEY, _DEFAULT_NEXT_KEY = "S", "N"
-_REPLACED = "SWITCHER_REPLACED"
+_REPLACED, _NEEDS = "SWITCHER_REPLACED", "SWITCHER_NEEDS"
 _BEGIN, _END = "# >>> switcher >>>", "# <<< switcher <<<"
 _BLOCK = re.compile(rf"^{_BEGIN}\r?\n.*?^{_END}(\r?\n|\Z)".encode(), re.MULTILINE | re.DOTALL)
 _NOTE, _NEXT_NOTE = "Switcher: find a session", "Switcher: go to the session that needs you"
@@ -36,12 +38,22 @@ def check_version(tmux: Tmux) -> str:
     return version
 
 
+def _remembered(tmux: Tmux, name: str) -> str:
+    return "\n".join(tmux.run(["show-environment", "-gh"])).partition(f"{name}=")[2].partition("\n")[0]
+
+
 def replaced_binding(tmux: Tmux) -> str:
     """What the key did before, as the command that binds it so."""
-    return "\n".join(tmux.run(["show-environment", "-gh"])).partition(f"{_REPLACED}=")[2].partition("\n")[0]
+    return _remembered(tmux, _REPLACED)
+
+
+def bound_paths(tmux: Tmux) -> list[str]:
+    """The files that the key needs. They are kept apart, as each version quotes a binding in its own way."""
+    return [unquote(word, errors="surrogateescape") for word in _remembered(tmux, _NEEDS).split()]
 
 
 def unbind(tmux: Tmux) -> None:
+    tmux.run(["set-environment", "-gu", _NEEDS])
     for key in bound_keys(tmux, _NEXT_NOTE):
         tmux.run(["unbind-key", key])
     for key in bound_keys(tmux):
@@ -56,7 +68,10 @@ def bind(tmux: Tmux, client_command: Sequence[str]) -> None:
     with suppress(SwitcherError):  # The key is free.
         earlier = "".join(tmux.run(["list-keys", "-T", "prefix", key]))
         tmux.run(["set-environment", "-gh", _REPLACED, earlier])
-    tmux.run(["bind-key", "-N", _NOTE, key, *popup_command(client_command)])
+    tmux.run(
+        ["bind-key", "-N", _NOTE, key, *popup_command(client_command)],
+        ["set-environment", "-gh", _NEEDS, " ".join(quote(os.fsencode(path)) for path in client_command[1:])],
+    )
     _bind_next(tmux)
 
 
@@ -90,6 +105,18 @@ def config_file() -> Path:
     return next((path for path in existing if _BLOCK.search(path.read_bytes())), (existing or paths[-1:])[0])
 
 
+def configured_paths(path: Path) -> list[str]:
+    """The Python that our lines in this file start."""
+    if path.is_file() and (found := _BLOCK.search(path.read_bytes())):
+        with suppress(ValueError):  # The user has edited them.
+            match shlex.split(os.fsdecode(found[0]), comments=True):
+                case ["run-shell", command] if (words := shlex.split(expanded(command)))[1:4] == [
+                    *COMMAND[1:]
+                ]:
+                    return words[:1]
+    return []
+
+
 def write_configuration(path: Path, block: str) -> Path | None:
     """Put our lines in the file, or with an empty block take them out. Returns the backup, if one was due."""
     before = path.read_bytes() if path.exists() else b""
@@ -106,7 +133,22 @@ def write_configuration(path: Path, block: str) -> Path | None:
     if after == before:
         return None
     try:
-        return edit_user_file(path, after, back_up=bool(before and not found))
+        if lines:
+            return edit_user_file(path, after, back_up=not found)
+        _restore(path, after)
+        return None
     except OSError as error:
         advice = "edit it yourself: `switcher setup tmux --print` gives the lines"
         raise SwitcherError(f"cannot change {tilde(path)} ({error.strerror}); {advice}") from None
+
+
+def _restore(path: Path, content: bytes) -> None:
+    """A backup that says no more than the file does goes too."""
+    backup = backup_of(path)
+    as_it_was = backup.is_file() and backup.read_bytes() == content
+    if as_it_was and not content:  # It was there, and empty.
+        path.write_bytes(content)
+    else:
+        edit_user_file(path, content, back_up=False)
+    if as_it_was:
+        backup.unlink()

@@ -9,6 +9,11 @@ def unexpanded(text: str) -> str:
     return re.sub(r"#+\[?", lambda run: run[0] if run[0].endswith("[") else run[0] * 2, text)
 
 
+def expanded(text: str) -> str:
+    """What tmux makes of `unexpanded` text."""
+    return re.sub(r"#+\[?", lambda run: run[0] if run[0].endswith("[") else run[0][::2], text)
+
+
 def unstyled(text: str) -> str:
     """The status line draws #[…] as a style, unless the # is doubled."""
     return re.sub(r"#+(?=\[)", lambda run: run[0] * 2, text)

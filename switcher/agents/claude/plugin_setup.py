@@ -3,7 +3,9 @@
 The client loads any plugin in its `skills` folder, so its settings file need not be touched.
 """
 
+import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import orjson
@@ -40,6 +42,16 @@ def is_current(folder: Path) -> bool:
         (folder / name).is_file() and (folder / name).read_bytes() == data
         for name, data in plugin_files().items()
     )
+
+
+def configured_paths(folder: Path) -> list[str]:
+    """The Python that the plugin in this folder starts."""
+    with suppress(OSError, ValueError):
+        if found := re.search(
+            rb'^const PROGRAM = \[("/.*?"),', (folder / _FILES[-1]).read_bytes(), re.MULTILINE
+        ):
+            return [orjson.loads(found[1])]
+    return []
 
 
 def is_from_marketplace(profile: Profile) -> bool:
