@@ -22,12 +22,14 @@ ask() {
     done
     # Holding both ends first means that opening never blocks, and that writing fails if nobody listens.
     # shellcheck disable=SC2094
-    printf '%s\037' open "$$" "$terminal" "$query" "NO_COLOR=${NO_COLOR-}" "$@" \
-        "TMUX=${TMUX-}" "TMUX_PANE=${TMUX_PANE-}" "WEZTERM_UNIX_SOCKET=${WEZTERM_UNIX_SOCKET-}" \
-        "WEZTERM_PANE=${WEZTERM_PANE-}" "WEZTERM_EXECUTABLE_DIR=${WEZTERM_EXECUTABLE_DIR-}" \
-        "SWITCHER_CLIENT=$SWITCHER_CLIENT" "SWITCHER_PANE=$SWITCHER_PANE" \
-        "SWITCHER_ASKER=${SWITCHER_ASKER-}" "SWITCHER_STAY=${SWITCHER_STAY-}" "$end" \
-        2>/dev/null 3<>"$run/requests" >"$run/requests" 3<&-
+    {
+        exec 3<&- # As a redirection of printf, bash would keep a copy of it open.
+        printf '%s\037' open "$$" "$terminal" "$query" "NO_COLOR=${NO_COLOR-}" "$@" \
+            "TMUX=${TMUX-}" "TMUX_PANE=${TMUX_PANE-}" "WEZTERM_UNIX_SOCKET=${WEZTERM_UNIX_SOCKET-}" \
+            "WEZTERM_PANE=${WEZTERM_PANE-}" "WEZTERM_EXECUTABLE_DIR=${WEZTERM_EXECUTABLE_DIR-}" \
+            "SWITCHER_CLIENT=$SWITCHER_CLIENT" "SWITCHER_PANE=$SWITCHER_PANE" \
+            "SWITCHER_ASKER=${SWITCHER_ASKER-}" "SWITCHER_STAY=${SWITCHER_STAY-}" "$end"
+    } 2>/dev/null 3<>"$run/requests" >"$run/requests"
 }
 
 timer='' alive=yes stuck=''
@@ -41,9 +43,9 @@ if [ -p "$run/requests" ] && [ -O "$run" ] && ask; then
         alive=''
         sleep 2 >/dev/null 2>&1 &
         timer=$!
-        wait "$timer" 2>/dev/null
-        kill "$timer" 2>/dev/null
-    done
+        wait "$timer"
+        kill "$timer"
+    done 2>/dev/null # The bash of macOS announces each job that is killed.
     stuck=--end-resident
     stty sane
 fi
