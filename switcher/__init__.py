@@ -1,3 +1,3 @@
 """One key, a few words, and you are in the right session."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
