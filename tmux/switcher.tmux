@@ -12,5 +12,5 @@ done
     if "$root/scripts/bootstrap" && "$root/.venv/bin/switcher" setup tmux --load; then
         exit
     fi
-    tmux display-message 'Switcher could not install itself; run `make run` in its plugin folder to see why.'
+    tmux display-message 'Switcher could not install itself; run "make run" in its plugin folder to see why.'
 ) </dev/null >/dev/null 2>&1 &
