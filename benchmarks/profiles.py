@@ -16,7 +16,7 @@ from statistics import median
 
 import psutil
 
-from benchmarks.measures import SWITCHER
+from benchmarks.bench import SWITCHER
 from switcher.profiles.hook_settings import HOOK_COMMAND, status_line_command
 
 _RUNS, _HOPS = 60, 12

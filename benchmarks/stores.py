@@ -4,7 +4,8 @@
 
 Writes HOME/.claude/projects/, the project folders under HOME/code/, and HOME/truth.json
 (newest first): each session's id, cwd, branch, title, prompt and edited-file counts, last
-activity, and one word found only in that session's prompts, replies, commands and tool output.
+activity, whether it holds the common word, and what is found only in that session: one word each
+in its prompts, replies, commands and tool output, a phrase, and a run of CJK.
 As in real transcripts, only one or two percent of the bytes are conversation.
 """
 
@@ -33,6 +34,7 @@ SHAPES = {
     "tenfold": (10_000, 600_000, 0),
 }
 PROJECTS = ["api-gateway", "web", "infra", "billing_v2", "docs.site", "ml-train", "mobile", "cli"]
+COMMON_WORD = "dictionary"
 BRANCHES = ["main", "main", "feat/pane", "fix/retry", "release/4.2", "chore/deps"]
 
 
@@ -78,9 +80,14 @@ class Session:
         self.file = (folder / f"{self.id}.jsonl").open("wb")
         self.prompts = 0
         self.edited: set[str] = set()
+        self.has_common_word = False
 
     def uuid(self) -> str:
         return str(uuid.UUID(int=self.rng.getrandbits(128), version=4))
+
+    def searchable(self, text: str) -> str:
+        self.has_common_word |= COMMON_WORD in text.lower()
+        return text
 
     def stamp(self) -> str:
         moment = datetime.fromtimestamp(self.clock, UTC)
@@ -134,10 +141,14 @@ class Session:
         path = f"{self.cwd}/src/{self.rng.choice(text.names[:4000:40])}.py"
         arguments = {"file_path": path}
         if name == "Bash":
-            arguments = {"command": f"pytest -q -k {command_word or self.rng.choice(text.names)} tests/"}
+            arguments = {
+                "command": self.searchable(
+                    f"pytest -q -k {command_word or self.rng.choice(text.names)} tests/"
+                )
+            }
         elif name == "Edit":
             arguments |= {"old_string": text.code(300), "new_string": text.code(600)}
-            self.edited.add(path)
+            self.edited.add(self.searchable(path))
         self.assistant({"type": "tool_use", "id": call, "name": name, "input": arguments}, "tool_use")
         for _ in range(self.rng.choice([0, 2, 4]) if self.old_layout else 0):
             inner = {
@@ -160,7 +171,8 @@ class Session:
         text = self.text
         self.clock += self.rng.choice([5, 20, 60, 600]) if self.prompts < 200 else 2
         self.prompts += 1
-        self.user(f"{text.prose(text.size(12, 1.2, 3000))} {words.get('prompt', '')}".strip())
+        rare = f"{words['phrase']} 请看{words['cjk']}的页面" if words else ""
+        self.user(self.searchable(f"{text.prose(text.size(12, 1.2, 3000))} {rare}".strip()))
         self.assistant(
             {"type": "thinking", "thinking": text.prose(60), "signature": self.rng.randbytes(400).hex()}
         )
@@ -169,12 +181,14 @@ class Session:
         for _ in range(self.rng.randint(2, 22)):
             self.tool()
             if self.rng.random() < 0.2:
-                self.assistant({"type": "text", "text": text.prose(text.size(14, 0.6, 300))})
+                self.assistant({"type": "text", "text": self.searchable(text.prose(text.size(14, 0.6, 300)))})
         reply = f"{text.prose(text.size(90, 0.8, 3000))} {words.get('reply', '')}".strip()
-        self.assistant({"type": "text", "text": reply}, "end_turn")
+        self.assistant({"type": "text", "text": self.searchable(reply)}, "end_turn")
 
     def fill(self, size: int) -> Record:
         words = {where: self.text.rare() for where in ("prompt", "reply", "command", "output")}
+        words["phrase"] = f"look at {words['prompt']}"
+        words["cjk"] = "".join(chr(self.rng.randrange(0x4E00, 0x9FA5)) for _ in range(3))
         self.user(
             "<local-command-caveat>Caveat: local command output follows.</local-command-caveat>", isMeta=True
         )
@@ -183,7 +197,7 @@ class Session:
         while self.file.tell() < size * 0.4:
             self.turn({})
         self.turn(words)
-        title = f"{self.text.rare().capitalize()} {self.text.prose(4)}"
+        title = self.searchable(f"{self.text.rare().capitalize()} {self.text.prose(4)}")
         self.write({"type": "ai-title", "aiTitle": title, "sessionId": self.id})
         while self.file.tell() < size:
             self.turn({})
@@ -199,6 +213,7 @@ class Session:
             "files": len(self.edited),
             "last_active": self.stamp(),
             "words": words,
+            "has_common_word": self.has_common_word,
         }
 
 

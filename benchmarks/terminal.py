@@ -11,6 +11,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 import pyte
 
+_GAP_IN_A_FRAME = 0.002
+
 
 class Screen(pyte.Screen):
     """Ignores the private sequences that pyte cannot take, and records faint text as italic."""
@@ -94,6 +96,34 @@ class Terminal:
             if time.perf_counter() > end:
                 raise TimeoutError(f"never saw {what}:\n{self.text}")
         return time.perf_counter()
+
+    def changes(
+        self, quiet: float, enough: Callable[[str], bool], patience: float
+    ) -> list[tuple[float, str]]:
+        """Each state of the screen with its time, until it rests, and is enough or patience has run out."""
+        start, text = time.perf_counter(), self.text
+        states = [(start, text)]
+        while (now := time.perf_counter()) < states[-1][0] + quiet or not (
+            enough(text) or now > start + patience
+        ):
+            for stamp, data in self._burst():
+                self._stream.feed(data)
+                if text != (text := self.text):
+                    states.append((stamp, text))
+        return states
+
+    def redraw(self, condition: Callable[[], object]) -> float:
+        """The time at which the frame was complete that made the condition true. Others may follow it."""
+        end = time.perf_counter() + 20
+        while time.perf_counter() < end:
+            complete = None
+            for stamp, data in self._burst(quiet=0.02):
+                self._stream.feed(data)
+                if condition() if complete is None else stamp - complete < _GAP_IN_A_FRAME:
+                    complete = stamp
+            if complete is not None:
+                return complete
+        raise TimeoutError(f"never redrawn:\n{self.text}")
 
     def wait_for(self, text: str, timeout: float = 20) -> float:
         return self.wait_until(lambda: text in self.text, repr(text), timeout)
