@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.agents_stores import WRITERS, make_store
-from benchmarks.measures import PEER, SWITCHER
+from benchmarks.bench import PEER, SWITCHER
 from benchmarks.stores import SHAPES
 
 _STORES = Path(__file__).resolve().parents[1] / "build/stores"

@@ -33,7 +33,7 @@ class PopupTimer:
     def search(
         self, ready: str, query: str, expected: str | None, patience: float = 0.5
     ) -> tuple[float, float, str]:
-        """To the list, then from the query to what is expected, or else to the last change; and the screen."""
+        """To the list; from the query to what is expected, or else to the last change; and the screen."""
         start = self._terminal.send(_OPEN_KEYS)
         opening = self._terminal.wait_for(ready) - start
         self._terminal.settle(0.4)

@@ -95,16 +95,12 @@ def rows(store: str, samples: Samples) -> Iterator[str]:
 
 
 def scaling_rows(usual: Samples, tenfold: Samples) -> Iterator[str]:
-    for measure in _SCALING:
-        if (measure, OURS) in usual and (measure, OURS) in tenfold:
-            small, large = Figure.of(usual[measure, OURS]), Figure.of(tenfold[measure, OURS])
-            figures = [
-                *(_shown(value, measure) for value in large),
-                "usual",
-                *(_shown(one, measure) for one in small),
-            ]
-            ratio = large.median / small.median
-            yield f"| tenfold | {measure} | {' | '.join(figures)} | {ratio:.1f}x | {_verdict('≤ 10x', ratio <= 10)} |"
+    for measure in [one for one in _SCALING if (one, OURS) in usual and (one, OURS) in tenfold]:
+        small, large = Figure.of(usual[measure, OURS]), Figure.of(tenfold[measure, OURS])
+        ours, theirs = ([_shown(value, measure) for value in figure] for figure in (large, small))
+        ratio = large.median / small.median
+        cells = ["tenfold", measure, *ours, "usual", *theirs, f"{ratio:.1f}x", _verdict("≤ 10x", ratio <= 10)]
+        yield f"| {' | '.join(cells)} |"
 
 
 def chart(results: Mapping[str, Samples]) -> str:
@@ -119,10 +115,7 @@ def chart(results: Mapping[str, Samples]) -> str:
                 parts.append(f'<rect x="240" y="{top}" width="{length}" height="12" fill="{colour}"/>')
                 parts.append(f'<text x="{246 + length}" y="{top + 11}">{_shown(value, measure)}</text>')
             y += 38
-    legend = '<tspan fill="#2f6fdb">■ Switcher</tspan> <tspan fill="#6b7075">■ fast-resume</tspan> (medians; shorter is faster)'
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="700" height="{y}" font-family="sans-serif" font-size="12">\n'
-        f'<rect width="100%" height="100%" fill="white"/>\n<text x="240" y="24">{legend}</text>\n'
-        + "\n".join(parts)
-        + "\n</svg>\n"
-    )
+    legend = '<tspan fill="#2f6fdb">■ Switcher</tspan> <tspan fill="#6b7075">■ fast-resume</tspan> (medians)'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="700" height="{y}" font-family="sans-serif"'
+    head = [f'{opening} font-size="12">', '<rect width="100%" height="100%" fill="white"/>']
+    return "\n".join([*head, f'<text x="240" y="24">{legend}</text>', *parts, "</svg>", ""])

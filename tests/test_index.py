@@ -21,7 +21,8 @@ def contents(store):
     found = survey(profiles_for({}))
     refresh(store, found)
     sessions = {
-        path: (store.session(source), store.folded_text(path)) for path, source in found.sources.items()
+        path: (store.sessions([source]).get(path), store.folded_texts([path]).get(path, b""))
+        for path, source in found.sources.items()
     }
     return sessions, store.faults(), set(store.marks())
 
@@ -123,7 +124,7 @@ def test_two_processes_that_read_the_same_append_store_it_once(world):
     update = Update(source, revision, AGENTS["claude"].read(source, bookmark))
     Store().save([update])
     store.save([update])
-    assert store.folded_text(source.path).count(b"second") == 1
+    assert store.folded_texts([source.path])[source.path].count(b"second") == 1
 
 
 def test_a_deleted_transcripts_text_leaves_the_file(world):

@@ -1,12 +1,16 @@
 """What Enter does."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
+
+import psutil
 
 from switcher.actions import questions
 from switcher.actions.launch import not_found, window_for
 from switcher.actions.requests import Outcome, Program, Question, Request
 from switcher.actions.starts import is_overdue, record_start, start_file, starting_in, starting_lock
+from switcher.actions.terminating import has_ended
 from switcher.actions.trail import record_left
 from switcher.agents import AGENTS, can_resume_in
 from switcher.agents.protocol import Launch
@@ -14,6 +18,7 @@ from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
 from switcher.files import tilde
 from switcher.live.binding import live_sessions, may_be_in, row_id
+from switcher.live.discovery import Running
 from switcher.live.processes import Processes
 from switcher.multiplexers import Caller, Pane
 from switcher.notes.keeping import kept_sessions
@@ -25,13 +30,38 @@ from switcher.settings import load_settings
 
 def go(request: Request, caller: Caller, catalog: Catalog) -> Outcome:
     """Take the caller to a session. It looks at the machine afresh, as the row may be a moment old."""
-    with starting_lock():
-        trip = _Trip(request, caller, catalog)
-        outcome = trip.make()
-        origin = next((row for row in trip.live.values() if row.is_shown_to(caller)), None)
-        if outcome is None and origin and (origin.id != request.session.id or request.fork or request.new):
-            record_left(origin.id)
-        return outcome
+    if (pane := _pane_still_holding(request, catalog)) and pane.host == caller.host:
+        pane.host.focus(pane, caller)
+        outcome, live = None, catalog.live
+    else:
+        with starting_lock():
+            trip = _Trip(request, caller, catalog)
+            outcome, live = trip.make(), trip.live
+    origin = next((row for row in live.values() if row.is_shown_to(caller)), None)
+    if outcome is None and origin and (origin.id != request.session.id or request.fork or request.new):
+        record_left(origin.id)
+    return outcome
+
+
+def _pane_still_holding(request: Request, catalog: Catalog) -> Pane | None:
+    """Most trips are to a client that is as it was last seen, which its own word can tell."""
+    session, live = request.session, request.session.live
+    if request.fork or request.new or not live or live.job:
+        return None
+    seen = any(one.pid == live.pid and _is_running(one) for one in catalog.running)
+    claims = AGENTS[session.profile.agent].registrations(session.profile) if seen else []
+    return (
+        live.pane
+        if any((one.pid, one.client.session_id) == (live.pid, session.id) for one in claims)
+        else None
+    )
+
+
+def _is_running(client: Running) -> bool:
+    with suppress(psutil.Error):
+        process = psutil.Process(client.pid)
+        return process.create_time() == client.started and not has_ended(process)
+    return False
 
 
 def make_resumable(session: Session) -> None:

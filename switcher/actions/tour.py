@@ -1,5 +1,6 @@
 """`switcher next`: to each session that needs the person in turn, and then back."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from switcher import describe
 from switcher.actions.go import follow, go
 from switcher.actions.requests import Request
 from switcher.catalog.catalog import Catalog
+from switcher.catalog.listing import Listing
 from switcher.files import locked, replace_file, run_dir
 from switcher.multiplexers import Caller
 from switcher.session import NEEDY, Session, Status
@@ -27,11 +29,11 @@ def _event(session: Session) -> str:
     return f"{session.id} {session.live and session.live.since}"
 
 
-def go_to_next(catalog: Catalog, caller: Caller) -> str | None:
+def go_to_next(look: Callable[[], Listing], catalog: Catalog, caller: Caller) -> str | None:
     """Returns what to tell the person, if it went nowhere."""
     path = run_dir() / "tour.json"
     with locked(run_dir() / "tour.lock"):  # Before looking, so that a second key press sees the first's jump.
-        needy = [session for session in catalog.quick().live if session.status in NEEDY]
+        needy = [session for session in look().live if session.status in NEEDY]
         needy.sort(key=lambda session: (session.status is Status.DONE, session.live and session.live.since))
         layers = catalog.layers
         caller = layers.innermost(caller)

@@ -1,7 +1,7 @@
 """Coding agents: how each one stores sessions, shows up as a process and is started."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 
 from switcher.agents.claude import ClaudeCode
 from switcher.agents.codex import Codex
@@ -13,6 +13,13 @@ from switcher.session import Profile, Session
 
 AGENTS: dict[str, Agent] = {agent.name: agent for agent in [ClaudeCode(), Codex(), Gemini(), Opencode()]}
 PROFILE_VARIABLES = [name for one in AGENTS.values() for name in (one.profile_variable, *one.other_variables)]
+
+
+def anchor_profile_variables(environment: MutableMapping[str, str], folder: str) -> None:
+    """Other processes get these too, and they are in other folders. A relative XDG path is to be ignored."""
+    for name in (agent.profile_variable for agent in AGENTS.values()):
+        if (value := environment.get(name)) and not name.startswith("XDG_"):
+            environment[name] = os.path.abspath(os.path.join(folder, os.path.expanduser(value)))
 
 
 def profiles_for(environment: Mapping[str, str]) -> list[Profile]:

@@ -20,11 +20,12 @@ class Source(NamedTuple):
     modified: float
     stamp: str  # Changes whenever the content may have.
     hint: str = ""  # What the agent's other files say about it, such as its name.
+    changed: int = 0  # The file's ctime in nanoseconds, if it is one.
 
     @classmethod
     def of_file(cls, profile: Profile, path: str, stat: os.stat_result, hint: str = "") -> "Source":
         stamp = f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}{hint and ascii(hint)}"
-        return cls(profile, path, stat.st_size, stat.st_mtime, stamp, hint)
+        return cls(profile, path, stat.st_size, stat.st_mtime, stamp, hint, stat.st_ctime_ns)
 
 
 class Reading(NamedTuple):
@@ -102,6 +103,7 @@ class Agent(Protocol):
     label: str
     profile_variable: str  # It names a folder.
     other_variables: tuple[str, ...] = ()  # Whatever else `profile` looks at.
+    mark_variables: tuple[str, ...] = ()  # What `marks_in` looks at.
     short_id_length: int = 8  # How much of an id tells it from the others.
     has_own_files: bool = True  # A session is a file that can be kept and trashed.
     resumes_anywhere: bool = True  # If not, a session can only be forked into another folder.
@@ -132,6 +134,10 @@ class Agent(Protocol):
         """Those in which a transcript or a registration may change. Their subfolders are not watched."""
 
     def sources(self, profile: Profile, on_error: Callable[[OSError], None]) -> Iterator[Source]: ...
+
+    def plain_folders(self, profile: Profile) -> list[str]:
+        """All that `sources` looks in, if it makes each from its file's stat alone. That spares it work."""
+        return []
 
     def exists(self, path: str) -> bool:
         return os.path.isfile(path)
@@ -180,8 +186,8 @@ class Agent(Protocol):
         """The client, with what else shows about it."""
         return client
 
-    def marks_in(self, environment: Mapping[str, str]) -> tuple[str | None, int | None]:
-        """The session and the pid of the client that started a process with this environment."""
+    def marks_in(self, environment: Mapping[str, str], pid: int) -> tuple[str | None, int | None]:
+        """The session and the pid of the client that started this process."""
         return None, None
 
     def start(self, profile: Profile) -> Launch: ...

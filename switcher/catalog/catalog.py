@@ -1,7 +1,7 @@
 """Making listings from the transcripts on disk and the clients that are running."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from switcher.accounts import load_accounts
@@ -11,9 +11,10 @@ from switcher.catalog.listing import Listing, in_default_order
 from switcher.catalog.shelf import Shelf
 from switcher.errors import SwitcherError
 from switcher.files import cache_dir, locked
-from switcher.index.refresh import Progress, Survey, read_into, refresh, survey
+from switcher.index.refresh import Progress, read_into, refresh
 from switcher.index.search import Document
-from switcher.index.store import Store
+from switcher.index.store import Mark, Store
+from switcher.index.survey import Survey, Surveyor
 from switcher.live.binding import live_sessions
 from switcher.live.discovery import Discovery, Running
 from switcher.live.evidence import identified
@@ -43,6 +44,10 @@ class Catalog:
         self.layers, self.turns = Layers(), Turns()
         self._progress: tuple[int, int] | None = None
         self._next_indexer = 0.0
+        self._surveyor = Surveyor()
+        self._caught_up: tuple[Survey, dict[str, Mark]] | None = None
+        self._made_of: tuple[object, ...] = ()
+        self._listing, self.live = Listing(), dict[str, Session]()
         self._problem: str | None = None
         self.include(environment)
 
@@ -72,13 +77,16 @@ class Catalog:
         self.store.repairing(update)
         return self.listing()
 
-    def quick(self) -> Listing:
-        """A listing at once. If there is much to read, it has the newest sessions and says how far it is."""
-        found = self._look()
+    def quick(self, grown: Collection[str] | None = None) -> Listing:
+        """A listing at once. If there is much to read, it has the newest sessions and says how far it is.
+
+        Given `grown`, it may take the transcripts for unchanged that are neither those nor live.
+        """
+        found = self._look(grown)
         self.store.repairing(lambda: self._catch_up(found))
         return self.listing()
 
-    def _look(self) -> Survey:
+    def _look(self, grown: Collection[str] | None = None) -> Survey:
         self._problem = None
         try:
             load_accounts()
@@ -90,10 +98,18 @@ class Catalog:
         self._clients, self.layers = discovery.running, discovery.layers
         learned = [*discovery.profiles, *map(as_named_now, interrupted_profiles())]
         self.profiles = tuple(dict.fromkeys([*self.profiles, *learned]))
-        return survey(self.profiles, kept_sources())
+        if grown is not None:
+            live = {
+                *self.live,
+                *(one.client.session_id or "" for one in self._clients),
+            } & self.sessions.keys()
+            grown = {*grown, *(self.sessions[key].path or "" for key in live)}
+        return self._surveyor.survey(self.profiles, kept_sources(), grown)
 
     def _catch_up(self, found: Survey) -> None:
         marks = self.store.marks()
+        if self._caught_up and self._caught_up[1] is marks and self._caught_up[0] == found:
+            return
         self.store.remove(found.deleted(marks))
         stale, stride = found.stale(marks), []
         budget = _BYTES_IN_STRIDE // (10 if self._progress else 1)
@@ -108,6 +124,7 @@ class Catalog:
             self._index_in_background()
         self._progress = (len(found.sources) - left, len(found.sources)) if left else None
         self.shelf.load(self.store, found, marks)
+        self._caught_up = None if stale else (found, marks)
 
     def _index_in_background(self) -> None:
         if time.monotonic() < self._next_indexer:  # One that fails at once must not be started in a loop.
@@ -124,30 +141,54 @@ class Catalog:
         self.notebook.review(self.sessions, complete=self._progress is None)
         with suppress(OSError):  # A full disk must not take the list away.
             self.record.update(self.running, self.sessions)
-        documents, live = dict(self.shelf.by_id), live_sessions(self.running, self.sessions)
-        ran_in = self._last_runs()
-        documents |= {
-            one.session.id: one
-            for one in self.shelf.twins
-            if ran_in.get(one.session.id) == one.session.profile
-        }
-        live = self.turns.mark_done(live, self.layers.is_viewed, indexed=self._progress is None)
-        for session_id in live.keys() | (self.notebook.annotated_ids & documents.keys()):
-            indexed = documents.get(session_id)
-            session = live.get(session_id) or documents[session_id].session
-            body = indexed.body if indexed else b""
-            documents[session_id] = Document.of(self.notebook.annotate(session), body, session.title)
-        interrupted = [documents[key].session for key in self.record.interrupted if key in documents]
-        return Listing(
-            in_default_order(documents.values()),
-            sorted(self.profiles),
+        live, ran_in = live_sessions(self.running, self.sessions), self._last_runs()
+        self.live = self.turns.mark_done(live, self.layers.is_viewed, indexed=self._progress is None)
+        changed = self._with_what_transcripts_lack(ran_in)
+        interrupted = [key for key in self.record.interrupted if key in self.sessions]
+        pane_profiles = list(dict.fromkeys(one.profile for one in self.running if one.pane))
+        problem = self.notebook.problem or self._problem
+        links = [real_transcript_folder(profile) for profile in self.profiles]
+        made_of = (
+            self.shelf.by_id,
+            changed,
+            self.profiles,
+            links,
             self._progress,
-            self.notebook.problem or self._problem,
+            problem,
             interrupted,
-            list(dict.fromkeys(one.profile for one in self.running if one.pane)),
+            pane_profiles,
             ran_in,
-            self.shelf.vocabulary,
-        ).seen_by(self.profiles)
+        )
+        if made_of != self._made_of:
+            documents = self.shelf.by_id | changed
+            self._made_of, self._listing = (
+                made_of,
+                Listing(
+                    in_default_order(documents.values()),
+                    sorted(self.profiles),
+                    self._progress,
+                    problem,
+                    [documents[key].session for key in interrupted],
+                    pane_profiles,
+                    ran_in,
+                    self.shelf.vocabulary,
+                ),
+            )
+        return self._listing.seen_by(self.profiles)
+
+    def _with_what_transcripts_lack(self, ran_in: Mapping[str, Profile]) -> dict[str, Document]:
+        """The few documents that differ from the shelf's."""
+        twins = self.shelf.twins
+        changed = {one.session.id: one for one in twins if ran_in.get(one.session.id) == one.session.profile}
+        for key in self.live.keys() | (self.notebook.annotated_ids & self.sessions.keys()):
+            indexed = changed.get(key) or self.shelf.by_id.get(key)
+            if session := self.live.get(key) or (indexed and indexed.session):
+                body = indexed.body if indexed else b""
+                changed[key] = Document.of(self.notebook.annotate(session), body, session.title)
+        return changed
+
+    def unannotated(self, session: Session) -> Session:
+        return self.live.get(session.id) or self.sessions.get(session.id, session)
 
     def _last_runs(self) -> dict[str, Profile]:
         if len({*map(real_transcript_folder, self.profiles)}) == len(self.profiles) and not self.shelf.twins:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Collection
 
 # watchfiles wakes at every step, which is most of what an idle watcher costs.
-_STEP_MILLISECONDS, _LONGEST_BATCH_MILLISECONDS = 60, 1
+_STEP_MILLISECONDS, _EAGER_STEP_MILLISECONDS, _LONGEST_BATCH_MILLISECONDS = 60, 15, 1
 
 
 class Events:
@@ -14,15 +14,16 @@ class Events:
         """`on_start` is called once new folders are being watched: they may have changed meanwhile."""
         self.failed = False
         self._on_change, self._on_start = on_change, on_start
-        self._folders: object = None
+        self.folders: dict[str, int] = {}
+        self._eager = False
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
 
-    def watch(self, folders: dict[str, int]) -> None:
+    def watch(self, folders: dict[str, int], *, eager: bool) -> None:
         """By name and inode, as a folder that is made again must be watched again."""
-        if folders != self._folders or self.failed:
+        if (folders, eager) != (self.folders, self._eager) or self.failed:
             self.stop()
-            self._folders, self._stop = folders, threading.Event()
+            self.folders, self._eager, self._stop = folders, eager, threading.Event()
             self._thread = threading.Thread(
                 target=self._run, args=[list(folders)], name="events", daemon=True
             )
@@ -42,7 +43,7 @@ class Events:
                 *folders,
                 watch_filter=None,
                 debounce=_LONGEST_BATCH_MILLISECONDS,
-                step=_STEP_MILLISECONDS,
+                step=_EAGER_STEP_MILLISECONDS if self._eager else _STEP_MILLISECONDS,
                 stop_event=self._stop,
                 rust_timeout=500,
                 yield_on_timeout=True,

@@ -11,7 +11,7 @@ from switcher.errors import SwitcherError
 from switcher.files import tilde
 from switcher.index.excerpts import Excerpt
 from switcher.index.query import parse
-from switcher.index.search import Document, Results, search
+from switcher.index.search import Document, Finder, Results, last_active
 from switcher.index.spelling import Vocabulary
 from switcher.session import Profile, Session, Status
 from switcher.text import printable
@@ -32,12 +32,21 @@ class Listing:
 
     def seen_by(self, own: Sequence[Profile]) -> "Listing":
         """As a caller with these profiles would have found it: one catalog serves many callers."""
+        if (key := tuple(own)) not in self._views:
+            self._views[key] = self._view_of(own)
+        return self._views[key] or self
+
+    @cached_property
+    def _views(self) -> "dict[tuple[Profile, ...], Listing | None]":
+        return {}
+
+    def _view_of(self, own: Sequence[Profile]) -> "Listing | None":
         profiles = list(dict.fromkeys([*own, *self.pane_profiles]))
         real = {profile: real_transcript_folder(profile) for profile in {*profiles, *self.profiles}}
         first = {real[profile]: profile for profile in reversed(profiles)}
         owners = {profile: first.get(real[profile]) for profile in self.profiles}
         if set(profiles) == set(owners) and len(first) == len(profiles):
-            return self
+            return None
         documents = []
         for document in self.documents:
             session = document.session
@@ -91,10 +100,21 @@ class Listing:
         self, query: str, *, everything: bool = False, within: Callable[[Session], bool] | None = None
     ) -> Results:
         """If the results have `scans`, they are only candidates: pass them through `sift`."""
-        documents = self.visible(everything=everything)
-        if within:
-            documents = [document for document in documents if within(document.session)]
-        return search(documents, parse(query), self.vocabulary)
+        return (self._finder_of_all if everything else self._finder).search(
+            parse(query), self.vocabulary, within
+        )
+
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(self._listed_by_default)
+
+    @cached_property
+    def _finder_of_all(self) -> Finder:
+        return Finder(self.documents)
+
+    def prepare(self) -> None:
+        """Work out now what the first frame would have to."""
+        _ = self._finder, self.by_id, self.tags, self.waiting, self._agents
 
     def sift(
         self, results: Results, cancelled: Callable[[], bool] = lambda: False
@@ -120,10 +140,10 @@ class Listing:
         return document.session if document else session
 
     def find(self, prefix: str) -> Session:
-        sessions = [document.session for document in self.documents]
-        found = [session for session in sessions if session.id == prefix] or [
-            session for session in sessions if prefix and session.id.lower().startswith(prefix.lower())
-        ]
+        if prefix in self.by_id:
+            return self.by_id[prefix].session
+        start = prefix.lower()
+        found = [one.session for key, one in self.by_id.items() if start and key.lower().startswith(start)]
         if not found:
             raise SwitcherError(
                 f"no session has an id that starts with {prefix!r}; see `switcher list --all`"
@@ -141,9 +161,9 @@ class Listing:
 
 
 def in_default_order(documents: Iterable[Document]) -> list[Document]:
-    def place(document: Document) -> tuple[int, float, str]:
-        session = document.session
-        group = _GROUPS.get(session.status, 2) if session.live else 3 if session.pinned else 4
-        return group, -session.last_active, session.id
-
-    return sorted(documents, key=place)
+    raised, rest = list[Document](), list[Document]()
+    for one in sorted(documents, key=last_active, reverse=True):
+        (raised if one.session.live or one.session.pinned else rest).append(one)
+    return (
+        sorted(raised, key=lambda one: _GROUPS.get(one.session.status, 2) if one.session.live else 3) + rest
+    )

@@ -4,49 +4,65 @@ import threading
 from dataclasses import replace
 
 from switcher.agents.folders import hash_of
-from switcher.index.refresh import Survey
-from switcher.index.search import Document
+from switcher.agents.protocol import Source
+from switcher.index.search import Document, last_active
 from switcher.index.spelling import Vocabulary
 from switcher.index.store import Mark, Store
-from switcher.session import Session
+from switcher.index.survey import Survey
+from switcher.session import Profile, Session
 
 
 class Shelf:
     def __init__(self, *, with_text: bool) -> None:
-        self.by_id: dict[str, Document] = {}
+        self.by_id: dict[str, Document] = {}  # Newest first.
         self.sessions: dict[str, Session] = {}
         self.twins: list[Document] = []  # Copies that are as recent as the one that is listed.
         self._with_text = with_text
-        self._by_path: dict[str, tuple[object, Document | None]] = {}
+        self._versions: dict[str, tuple[int, Profile]] = {}
+        self._by_path: dict[str, Document] = {}
         self._vocabulary = Vocabulary()
         self._unlearned: dict[str, bytes] = {}
         self._learning = threading.Lock()
 
     def load(self, store: Store, found: Survey, marks: dict[str, Mark]) -> None:
         """Take over what changed, whichever process indexed it."""
-        by_path = {}
-        for path, source in found.sources.items():
-            if mark := marks.get(path):
-                version, held = (mark.revision, source.profile), self._by_path.get(path)
-                if held is None or held[0] != version:
-                    body = self._unlearned[path] = store.folded_text(path) if self._with_text else b""
-                    session = store.session(source)
-                    held = version, Document.of(session, body) if session else None
-                by_path[path] = held
-        if by_path != self._by_path:
-            self._by_path = by_path
-            documents = [document for _, document in by_path.values() if document]
-            documents = _with_folders(documents)
+        held, sources = self._versions, found.sources
+        versions = {
+            path: (marks[path].revision, one.profile) for path, one in sources.items() if path in marks
+        }
+        if versions == held:
+            return
+        changed = [sources[path] for path, version in versions.items() if held.get(path) != version]
+        loaded = self._read(store, changed)
+        for path in [*(held.keys() - versions.keys()), *(source.path for source in changed)]:
+            self._by_path.pop(path, None)
+        self._by_path |= loaded
+        self._versions = versions
+        self._arrange()
+
+    def _read(self, store: Store, sources: list[Source]) -> dict[str, Document]:
+        bodies = store.folded_texts([source.path for source in sources]) if self._with_text else {}
+        self._unlearned |= bodies
+        return {
+            path: Document.of(session, bodies.get(path, b""))
+            for path, session in store.sessions(sources).items()
+        }
+
+    def _arrange(self) -> None:
+        documents = sorted(_with_folders(list(self._by_path.values())), key=last_active, reverse=True)
+        by_id = {one.session.id: one for one in documents}
+        self.twins = []
+        if len(by_id) < len(documents):
             # A session copied to another project or profile is listed once, as it was last used.
-            documents.sort(key=lambda document: (not document.session.empty, document.session.last_active))
-            self.by_id = {document.session.id: document for document in documents}
-            self.sessions = {key: document.session for key, document in self.by_id.items()}
+            listed = {one.session.id: one for one in sorted(documents, key=_precedence)}
+            by_id = {one.session.id: one for one in documents if listed[one.session.id] is one}
             self.twins = [
                 one
                 for one in documents
-                if (listed := self.sessions[one.session.id]) is not one.session
-                and (listed.last_active, listed.empty) == (one.session.last_active, one.session.empty)
+                if (other := listed[one.session.id]) is not one
+                and _precedence(other)[:2] == _precedence(one)[:2]
             ]
+        self.by_id, self.sessions = by_id, {key: document.session for key, document in by_id.items()}
 
     def learn_some(self) -> bool:
         """Add one session's words to the vocabulary, if any are left."""
@@ -60,6 +76,12 @@ class Shelf:
         while self.learn_some():
             pass
         return self._vocabulary
+
+
+def _precedence(document: Document) -> tuple[bool, float, bool, str]:
+    session = document.session
+    path = session.path or ""
+    return not session.empty, session.last_active, path.startswith(session.profile.folder), path
 
 
 def _with_folders(documents: list[Document]) -> list[Document]:

@@ -34,19 +34,20 @@ class Watcher:
         self.catalog, self._after_look = catalog, after_look
         self.viewers = 0
         self.listing = Listing()
-        self._looked = self._cost = self._stirred = self._grew = 0.0
-        self._asked = self._grown = self._stopped = False
+        self._looked = self._looked_thoroughly = self._cost = self._stirred = self._grew = 0.0
+        self._asked = self._unsure = self._stopped = False
+        self._grown: set[str] = set()
+        self._on_look: Callable[[], object] = lambda: None
         self._wake = threading.Event()
-        self._looking = threading.RLock()
+        self.looking = threading.RLock()
         self._events = Events(self._on_change, self.look_now)
         self._thread: threading.Thread | None = None
         self.look()
 
     def start(self, on_look: Callable[[], object], when_idle: Callable[[], object]) -> None:
         """`when_idle` is called once, at the first moment with nothing else to do."""
-        self._thread = threading.Thread(
-            target=self._watch, args=[on_look, when_idle], name="watcher", daemon=True
-        )
+        self._on_look = on_look
+        self._thread = threading.Thread(target=self._watch, args=[when_idle], name="watcher", daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
@@ -58,47 +59,58 @@ class Watcher:
             self._thread.join(2)
 
     def look_now(self) -> None:
-        self._asked = True
+        self._asked = self._unsure = True
         self._wake.set()
 
-    def look(self) -> None:
-        with self._looking:
-            started, self._asked, self._grown = time.monotonic(), False, False
+    def look(self, thorough: bool = True) -> Listing:
+        """Unless thorough, it trusts the file events for the transcripts that are not live."""
+        with self.looking:
+            started, self._asked = time.monotonic(), False
+            grown = [self._grown.pop() for _ in range(len(self._grown))]  # Another thread adds to it.
+            if thorough := thorough or self._unsure or self._events.failed:
+                self._unsure, self._looked_thoroughly = False, started
             try:
-                listing = self.catalog.quick()
+                listing = self.catalog.quick(None if thorough else grown)
                 self._after_look(listing)
+                if self._thread:
+                    listing.prepare()
             except (SwitcherError, OSError) as error:
                 listing = replace(self.listing, problem=str(error), progress=None)
             except Exception as error:  # Or the list would freeze for good, and nobody would know.
                 listing = replace(self.listing, problem=f"The list may be out of date: {error!r}")
-            if listing != self.listing:
-                self.listing = listing
-            self._looked = time.monotonic()
+            self._unsure |= bool(listing.problem)
+            self.listing, self._looked = listing, time.monotonic()
             self._cost = self._looked - started
+            self._on_look()
+            return listing
 
     def edit(self, session_id: str, edit: Edit) -> tuple[Note, Note]:
         """Change a session's note. The listing has the change when this returns."""
-        with self._looking:
+        with self.looking:
             # A fork that has yet to be read would take the change for one from before it was made.
             if self.listing.progress and (edit.add or edit.drop or edit.title is not None):
                 raise SwitcherError("Sessions are still being indexed. Save it again in a moment.")
             change = self.catalog.notebook.edit(session_id, edit)
-            self.look()
+            self.look(thorough=False)
             return change
 
-    def _watch(self, on_look: Callable[[], object], when_idle: Callable[[], object]) -> None:
+    def _watch(self, when_idle: Callable[[], object]) -> None:
         chores = [when_idle]
-        self._events.watch(self._folders())
+        self._events.watch(self._folders(), eager=bool(self.viewers))
         while not self._stopped:
             if (wait := self._seconds_to_next_look()) <= 0:
-                self.look()
-                on_look()
-                self._events.watch(self._folders())
+                # No event tells of a file on another machine.
+                self.look(time.monotonic() - self._looked_thoroughly > self._longest_pause)
+                self._events.watch(self._folders(), eager=bool(self.viewers))
             elif not self._learn():
                 if not self._wake.wait(min(wait, _GLANCE)) and chores:
                     chores.pop()()
                 self._wake.clear()
         self._events.stop()
+
+    @property
+    def _longest_pause(self) -> float:
+        return _WHILE_SHOWN if self.viewers else _WHILE_HIDDEN
 
     def _seconds_to_next_look(self) -> float:
         now = time.monotonic()
@@ -107,7 +119,7 @@ class Watcher:
             not self.listing.problem and not all(_exists(one.pid) for one in self.catalog.running)
         ):
             return 0
-        pause = _WHILE_SHOWN if self.viewers else _WHILE_HIDDEN
+        pause = self._longest_pause
         if (
             self.catalog.record.undecided
             or self.catalog.layers.incomplete
@@ -131,8 +143,11 @@ class Watcher:
         notes = notes_file()
         for path in paths:
             folder, name = os.path.split(path)
+            # Some systems report a path with its links resolved, under which the catalog does not know it.
+            self._unsure |= name.endswith(_GROWING) and folder not in self._events.folders
             if name.endswith(_GROWING):
-                self._grown, self._grew = True, time.monotonic()
+                self._grown.add(path)
+                self._grew = time.monotonic()
             elif name == notes.name or not (
                 name.startswith(".") or os.path.basename(folder) == notes.parent.name
             ):

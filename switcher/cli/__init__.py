@@ -3,24 +3,20 @@
 import io
 import os
 import sys
-from importlib import import_module
 
-from switcher.agents import AGENTS
-from switcher.cli.arguments import parse
 from switcher.errors import PartlyDone, SwitcherError
+
+# These have an `answer`, which the resident process can run in place of this one.
+ANSWERED = ("list", "tag", "status", "next")
 
 
 def main() -> int:
-    arguments = parse(sys.argv[1:])
-    for agent in AGENTS.values():
-        # Other processes get these too, and they are in other folders. A relative XDG path is to be ignored.
-        if (folder := os.environ.get(name := agent.profile_variable)) and not name.startswith("XDG_"):
-            os.environ[name] = os.path.abspath(os.path.expanduser(folder))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A title may hold what the locale cannot.
     try:
-        # Each command imports only what it needs, as imports are most of a command's time.
-        code: int = import_module(f"switcher.cli.{arguments.command}").run(arguments) or 0
+        words = sys.argv[1:]
+        if (code := _ask_resident(words) if words and words[0] in ANSWERED else None) is None:
+            code = _run(words)
         sys.stdout.flush()
         return code
     except BrokenPipeError:  # As in `switcher list | head`.
@@ -35,6 +31,39 @@ def main() -> int:
         return _fail(f"{error}; check that it exists, that you may write there and that the disk is not full")
     except KeyboardInterrupt:
         return 130
+
+
+def _ask_resident(words: list[str]) -> int | None:
+    from switcher.cli.output import write
+    from switcher.resident.asking import ask
+
+    if (answer := ask(words)) is None:
+        return None
+    written, code, error = answer
+    for descriptor, content in written:
+        write(descriptor, content)
+    if error:
+        raise (SwitcherError if code else PartlyDone)(error)
+    return code
+
+
+def _run(words: list[str]) -> int:
+    # Each command imports only what it needs, as imports are most of a command's time.
+    import gc
+    from importlib import import_module
+
+    from switcher.cli.arguments import parse
+
+    arguments = parse(words)
+    gc.disable()  # Importing makes many objects and no garbage.
+    command = import_module(f"switcher.cli.{arguments.command}")
+    from switcher.agents import anchor_profile_variables
+
+    gc.freeze()
+    gc.enable()
+    anchor_profile_variables(os.environ, os.curdir)
+    code: int = command.run(arguments) or 0
+    return code
 
 
 def _fail(message: str) -> int:

@@ -1,11 +1,8 @@
 """Changing a session's note from a command."""
 
-from collections.abc import Mapping
-
 from switcher import describe
-from switcher.catalog.catalog import Catalog
+from switcher.cli.call import Call
 from switcher.errors import SwitcherError
-from switcher.index.refresh import Progress
 from switcher.live.calling import calling_session
 from switcher.notes.notebook import check_can_be_noted
 from switcher.resident import control
@@ -14,13 +11,10 @@ from switcher.settings import load_settings
 from switcher.tags import Edit
 
 
-def annotate(
-    edit: Edit, named: str | None, environment: Mapping[str, str], progress: Progress | None = None
-) -> str:
+def annotate(edit: Edit, named: str | None, call: Call) -> str:
     """Edit the named session, or else the calling one. Returns a line that says how it is now."""
-    catalog = Catalog(environment, with_text=False)
-    listing = catalog.fresh(progress)
-    calling = calling_session(catalog.running, environment)
+    listing, catalog = call.recent(), call.catalog
+    calling = calling_session(catalog.running, call.environment, call.pid)
     if not (wanted := named or calling):
         raise SwitcherError("no session runs this command or is in this pane; name one with --session ID")
     # A client knows its id before anything on disk does.
@@ -33,7 +27,5 @@ def annotate(
     if catalog.notebook.problem:
         raise SwitcherError(f"the change is saved, but Switcher {catalog.notebook.problem}")
     if session.path is None and load_settings().resident:  # Someone must keep the transcript once it exists.
-        control.ensure_running(environment)
-    now = catalog.listing().by_id.get(session.id)
-    session = now.session if now else catalog.notebook.annotate(session)
-    return describe.with_marks(session)
+        control.ensure_running(call.environment)
+    return describe.with_marks(catalog.notebook.annotate(catalog.unannotated(session)))

@@ -1,6 +1,4 @@
 import os
-import shutil
-import sys
 import time
 from argparse import Namespace
 from datetime import UTC, datetime
@@ -10,30 +8,36 @@ import orjson
 
 from switcher import describe
 from switcher.agents import AGENTS
-from switcher.catalog.catalog import Catalog
 from switcher.catalog.listing import Listing
 from switcher.catalog.projects import Projects
-from switcher.cli.progress import progress_bar
+from switcher.cli.call import Call
 from switcher.errors import SwitcherError
 from switcher.index.query import QUERY_LIMIT
 from switcher.multiplexers import Caller, caller_in
 from switcher.session import Session
-from switcher.text import clip, printable, width
+from switcher.text import clip, width
 
 _DEFAULT_LIMIT = 20
 _WIDEST_PLACE = 32
 
 
 def run(arguments: Namespace) -> None:
+    answer(arguments, Call.here(with_text=bool(arguments.words)))
+
+
+def answer(arguments: Namespace, call: Call) -> None:
     query = " ".join(arguments.words).strip()
     if len(query) > QUERY_LIMIT:
         raise SwitcherError(f"a query can have up to {QUERY_LIMIT:,} characters; use fewer words")
-    with progress_bar() as progress:
-        listing = Catalog(os.environ, with_text=bool(query)).fresh(progress)
+    listing = call.fresh()
     if listing.problem:
-        _remark(f"switcher: {listing.problem}")
+        call.remark(f"switcher: {listing.problem}")
     projects = Projects()
-    within = (lambda session: projects.of(session) == projects.root(os.getcwd())) if arguments.here else None
+    within = (
+        (lambda session: projects.of(session) == projects.root(os.path.abspath(call.folder)))
+        if arguments.here
+        else None
+    )
     results = listing.search(query, everything=arguments.all, within=within)
     limit = _DEFAULT_LIMIT if arguments.limit is None and not arguments.json else arguments.limit
     if results.scans:
@@ -42,26 +46,23 @@ def run(arguments: Namespace) -> None:
     sessions = results.sessions[:limit]
 
     if results.near:
-        _remark(f"No exact match. Near spellings: {', '.join(results.near)}")
+        call.remark(f"No exact match. Near spellings: {', '.join(results.near)}")
     if arguments.json:
-        caller = caller_in(os.environ)
+        caller = caller_in(call.environment)
         items = [_item(session, caller, near=bool(results.near)) for session in sessions]
-        sys.stdout.buffer.write(orjson.dumps(items, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        call.write(1, orjson.dumps(items, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
     elif not listing.documents:
-        _remark(f"No sessions found in {', '.join(listing.folders)}. To look around, run `switcher demo`.")
+        call.remark(
+            f"No sessions found in {', '.join(listing.folders)}. To look around, run `switcher demo`."
+        )
     elif not results.sessions:
-        _remark(
+        call.remark(
             "Nothing matches." + ("" if arguments.all else " --all adds hidden, empty and scripted sessions.")
         )
     else:
-        print(_table(sessions, listing), end="")
+        call.write(1, _table(sessions, listing, call.columns))
         if len(sessions) < len(results.sessions):
-            _remark(f"{len(sessions):,} of {len(results.sessions):,}; --limit shows more.")
-
-
-def _remark(text: str) -> None:
-    sys.stdout.flush()
-    print(printable(text), file=sys.stderr)
+            call.remark(f"{len(sessions):,} of {len(results.sessions):,}; --limit shows more.")
 
 
 def _item(session: Session, caller: Caller, *, near: bool) -> dict[str, object]:
@@ -92,7 +93,7 @@ def _item(session: Session, caller: Caller, *, near: bool) -> dict[str, object]:
     return {k: v.encode(errors="replace").decode() if isinstance(v, str) else v for k, v in item.items()}
 
 
-def _table(sessions: list[Session], listing: Listing) -> str:
+def _table(sessions: list[Session], listing: Listing, cells: int) -> str:
     now = time.time()
     places = [clip(describe.on_branch(session.project, session), _WIDEST_PLACE) for session in sessions]
     columns = [
@@ -102,10 +103,8 @@ def _table(sessions: list[Session], listing: Listing) -> str:
         _aligned(places),
         [describe.with_marks(one) for one in sessions],
     ]
-    lines = ["  ".join(filter(None, cells)) for cells in zip(*columns, strict=True)]
-    if sys.stdout.isatty():
-        lines = [clip(line, shutil.get_terminal_size().columns) for line in lines]
-    return "".join(f"{line}\n" for line in lines)
+    lines = ["  ".join(filter(None, row)) for row in zip(*columns, strict=True)]
+    return "".join(f"{clip(line, cells) if cells else line}\n" for line in lines)
 
 
 def _aligned(texts: list[str]) -> list[str]:

@@ -38,8 +38,9 @@ def _answer(arguments: Namespace) -> Answer:
     if not words:
         return _pick(arguments.session)
     from switcher.cli.annotate import annotate
+    from switcher.cli.call import Call
 
-    return {"say": [annotate(parse_edit(words), arguments.session, os.environ)]}
+    return {"say": [annotate(parse_edit(words), arguments.session, Call.here())]}
 
 
 def _registration(taken: list[str]) -> Answer:

@@ -1,9 +1,12 @@
-import os
 from argparse import Namespace
 
 from switcher.attention.board import summary
-from switcher.catalog.catalog import Catalog
+from switcher.cli.call import Call
 
 
-def run(_: Namespace) -> None:
-    print(summary(Catalog(os.environ, with_text=False).quick().live))
+def run(arguments: Namespace) -> None:
+    answer(arguments, Call.here())
+
+
+def answer(_: Namespace, call: Call) -> None:
+    call.say(summary(call.live().live))

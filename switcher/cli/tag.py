@@ -1,9 +1,7 @@
-import os
-import sys
 from argparse import Namespace
 
 from switcher.cli.annotate import annotate
-from switcher.cli.progress import progress_bar
+from switcher.cli.call import Call
 from switcher.tags import Edit, parse_edit
 
 _EXPLANATION = """\
@@ -16,17 +14,19 @@ The title changes only when you type one. More: switcher tag --help"""
 
 
 def run(arguments: Namespace) -> int:
+    return answer(arguments, Call.here())
+
+
+def answer(arguments: Namespace, call: Call) -> int:
     words = " ".join(arguments.words).strip()
     if words == "help":
-        print(_EXPLANATION)
+        call.say(_EXPLANATION)
         return 0
     edit = parse_edit(words, from_shell=True)._replace(pinned=arguments.pin, hidden=arguments.hide)
     if arguments.own_title:
         edit = edit._replace(title=edit.title or "")
     if edit == Edit():
-        print(f"switcher: no words, so nothing was changed. {_EXPLANATION}", file=sys.stderr)
+        call.write(2, f"switcher: no words, so nothing was changed. {_EXPLANATION}\n")
         return 2
-    with progress_bar() as progress:
-        result = annotate(edit, arguments.session, os.environ, progress)
-    print(result)
+    call.say(annotate(edit, arguments.session, call))
     return 0

@@ -4,12 +4,12 @@ import gc
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
 
-from switcher.agents import AGENTS, real_transcript_folder
+from switcher.agents import AGENTS
 from switcher.agents.protocol import Source
 from switcher.errors import SwitcherError
-from switcher.index.store import Mark, Store, Update
+from switcher.index.store import Store, Update
+from switcher.index.survey import Survey, Surveyor
 from switcher.session import Profile
 
 _BYTES_PER_COMMIT = 24_000_000
@@ -19,38 +19,8 @@ _MOST_WORKERS = 8
 Progress = Callable[[int, int], None]
 
 
-@dataclass
-class Survey:
-    """The transcripts on disk, from stat alone."""
-
-    sources: dict[str, Source] = field(default_factory=dict)
-    errors: list[OSError] = field(default_factory=list)
-
-    def stale(self, marks: dict[str, Mark]) -> list[tuple[Source, int]]:
-        """Those that changed, newest first, each with about how many bytes there are to read."""
-        found = []
-        for path, source in self.sources.items():
-            mark = marks.get(path)
-            if mark is None or mark.stamp != source.stamp:
-                known = mark.size if mark and mark.size < source.size else 0
-                found.append((source, source.size - known))
-        return sorted(found, key=lambda item: -item[0].modified)
-
-    def deleted(self, marks: dict[str, Mark]) -> list[str]:
-        # The index also serves callers with other profiles, whose transcripts this survey has not seen.
-        unseen = marks.keys() - self.sources.keys()
-        return [path for path in unseen if not any(agent.exists(path) for agent in AGENTS.values())]
-
-
 def survey(profiles: Iterable[Profile], others: Iterable[Source] = ()) -> Survey:
-    found, folders = Survey({source.path: source for source in others}), set()
-    for profile in profiles:
-        agent = AGENTS[profile.agent]
-        folder = real_transcript_folder(profile)
-        if folder not in folders:
-            folders.add(folder)
-            found.sources |= {source.path: source for source in agent.sources(profile, found.errors.append)}
-    return found
+    return Surveyor().survey(profiles, others)
 
 
 def read_into(store: Store, sources: Sequence[Source]) -> None:

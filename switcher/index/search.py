@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from operator import add, attrgetter
 from typing import NamedTuple
 
 from stringzilla import contains
@@ -15,20 +16,23 @@ from switcher.session import Said, Session
 # What a word scores, by where it is found. A match inside the conversation scores nothing.
 _TITLE_WORD, _TITLE, _PLACE, _TOGETHER = 8, 6, 3, 1
 _SHORTEST_ID_PREFIX = 6
+_REMEMBERED = 32
+_session, last_active = attrgetter("session"), attrgetter("session.last_active")
 
 
 class Document(NamedTuple):
     session: Session
     title: bytes
     place: bytes
-    names: bytes  # Its id, and its own title if it has been given another.
+    head: bytes  # Its id, its own title if it has been given another, and the two above.
     body: bytes
 
     @classmethod
     def of(cls, session: Session, body: bytes, own_title: str | None = None) -> "Document":
-        title = " ".join(["", session.title or "", *session.tags])
-        place = f"{session.project or ''}\n{session.branch or ''}"
-        return cls(session, fold(title), fold(place), fold(f"{session.id}\n{own_title or ''}"), body)
+        title = fold(" ".join(["", session.title or "", *session.tags]))
+        place = fold(f"{session.project or ''}\n{session.branch or ''}")
+        names = fold(f"{session.id}\n{own_title or ''}")
+        return cls(session, title, place, b"\n".join([names, title, place]), body)
 
     def holds(self, needle: bytes) -> bool:
         return bool(_with([self], needle))
@@ -38,79 +42,105 @@ class Results(NamedTuple):
     sessions: list[Session]
     needles: tuple[bytes, ...] = ()
     near: tuple[str, ...] = ()  # The spellings that were looked for instead, when nothing matched.
-    scans: tuple[
-        Term, ...
-    ] = ()  # Terms that these sessions have yet to pass, by a scan of their tool output.
+    scans: tuple[Term, ...] = ()  # Terms that these have yet to pass, by a scan of their tool output.
 
 
-def search(
-    documents: Sequence[Document], terms: Sequence[Term], vocabulary: Callable[[], Vocabulary]
-) -> Results:
-    """The matching sessions: best first if there are words to rank by, else in the order given."""
-    if scans := tuple(term for term in terms if term.field is Field.OUTPUT):
-        rest = search(documents, [term for term in terms if term not in scans], Vocabulary)
-        newest_first = sorted(rest.sessions, key=lambda session: -session.last_active)
-        marked = (*rest.needles, *(term.needle for term in scans if not term.negated))
-        return Results(newest_first, marked, scans=scans)
-    words = [term for term in terms if term.is_word]
-    for term in terms:
-        if not term.is_word:
-            test = _test(term)
-            documents = [document for document in documents if test(document) != term.negated]
-    edited = tuple(term.needle for term in terms if term.field is Field.FILE and not term.negated)
-    if not words:
-        return Results([document.session for document in documents], edited)
+class Finder:
+    """It remembers what it found, so that one more letter scans only the sessions that are left."""
 
-    spellings = [[word.needle] for word in words]
-    near: list[bytes] = []
-    if not (found := _with_all(documents, spellings)):
-        for index, word in enumerate(words):
-            if not word.quoted and (len(words) == 1 or not _with_all(documents, [[word.needle]])):
-                spellings[index] = vocabulary().near(word.needle)
-                near += spellings[index]
-        found = _with_all(documents, spellings) if near else []
-    needles = [needle for choices in spellings for needle in choices]
-    shown = tuple(word.decode() for word in near if _with_all(found, [[word]]))
-    return Results(_ranked(found, needles), (*needles, *edited), shown)
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._documents, self._sessions = documents, list(map(_session, documents))
+        self._newest_first = sorted(documents, key=last_active, reverse=True)
+        self._found: dict[frozenset[bytes], list[Document]] = {}
 
+    def search(
+        self,
+        terms: Sequence[Term],
+        vocabulary: Callable[[], Vocabulary],
+        within: Callable[[Session], bool] | None = None,
+    ) -> Results:
+        """The matching sessions: best first if there are words to rank by, else in the order given."""
+        if scans := tuple(term for term in terms if term.field is Field.OUTPUT):
+            rest = self.search([term for term in terms if term not in scans], Vocabulary, within)
+            newest_first = sorted(rest.sessions, key=lambda session: -session.last_active)
+            marked = (*rest.needles, *(term.needle for term in scans if not term.negated))
+            return Results(newest_first, marked, scans=scans)
+        if not (terms or within):
+            return Results(self._sessions)
 
-def _with_all(documents: Sequence[Document], spellings: list[list[bytes]]) -> list[Document]:
-    # Long words are the rare ones, and leave the least to scan for the others.
-    for choices in sorted(spellings, key=lambda choices: -min(map(len, choices), default=0)):
-        documents = list(
-            {id(found): found for needle in choices for found in _with(documents, needle)}.values()
-        )
-    return list(documents)
+        def passing(documents: Sequence[Document]) -> Sequence[Document]:
+            documents = [one for one in documents if within(one.session)] if within else documents
+            for test, negated in [(_test(term), term.negated) for term in terms if not term.is_word]:
+                documents = [one for one in documents if test(one) != negated]
+            return documents
+
+        words = [term for term in terms if term.is_word]
+        edited = tuple(term.needle for term in terms if term.field is Field.FILE and not term.negated)
+        if not words:
+            return Results(list(map(_session, passing(self._documents))), edited)
+        needles = [word.needle for word in words]
+        if found := passing(self._with_all(needles)):
+            return Results(_ranked(found, needles), (*needles, *edited))
+
+        guesses = {
+            word.needle: vocabulary().near(word.needle)
+            for word in words
+            if not word.quoted and (len(words) == 1 or not passing(self._with_all([word.needle])))
+        }
+        if not (guesses and all(guesses.values())):
+            return Results([], (*needles, *edited))
+        found = self._with_all([needle for needle in needles if needle not in guesses])
+        for choices in guesses.values():
+            either = {id(one): one for choice in choices for one in _with(found, choice)}
+            found = sorted(either.values(), key=last_active, reverse=True)
+        found = passing(found)
+        needles = [choice for needle in needles for choice in guesses.get(needle, [needle])]
+        near = [choice for choices in guesses.values() for choice in choices]
+        shown = tuple(word.decode() for word in near if any(one.holds(word) for one in found))
+        return Results(_ranked(found, needles), (*needles, *edited), shown)
+
+    def _with_all(self, needles: Collection[bytes]) -> list[Document]:
+        """Newest first."""
+        wanted = frozenset(needles)
+        wider = [
+            item
+            for item in list(self._found.items())
+            if all(any(part in needle for needle in wanted) for part in item[0])
+        ]
+        done, found = min(wider, key=lambda item: len(item[1]), default=(frozenset(), self._newest_first))
+        # Long words are the rare ones, and leave the least to scan for the others.
+        for needle in sorted(wanted - done, key=len, reverse=True):
+            found = _with(found, needle)
+        self._found = dict([*self._found.items(), (wanted, found)][-_REMEMBERED:])
+        return found
 
 
 def _with(documents: Sequence[Document], needle: bytes) -> list[Document]:
+    return [one for one in documents if contains(one.body, needle) or contains(one.head, needle)]
+
+
+def _ranked(newest_first: Sequence[Document], needles: list[bytes]) -> list[Session]:
+    scores = [0] * len(newest_first)
+    for needle in needles:
+        scores = list(map(add, scores, _scores(newest_first, needle)))
+    if len(needles) > 1:
+        phrase = b" ".join(needles)
+        together = [contains(one.title, phrase) or contains(one.body, phrase) for one in newest_first]
+        scores = [score + _TOGETHER * holds for score, holds in zip(scores, together, strict=True)]
+    order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+    return list(map(list(map(_session, newest_first)).__getitem__, order))
+
+
+def _scores(documents: Sequence[Document], needle: bytes) -> list[int]:
+    word, may_be_id = b" " + needle, len(needle) >= _SHORTEST_ID_PREFIX
     return [
-        document
-        for document in documents
-        if contains(document.body, needle)
-        or contains(document.title, needle)
-        or contains(document.place, needle)
-        or contains(document.names, needle)
+        (_TITLE_WORD if contains(one.title, word) else _TITLE)
+        if contains(one.title, needle)
+        else _PLACE
+        if contains(one.place, needle)
+        else _TITLE_WORD * (may_be_id and one.head.startswith(needle))
+        for one in documents
     ]
-
-
-def _ranked(documents: list[Document], needles: list[bytes]) -> list[Session]:
-    phrase = b" ".join(needles) if len(needles) > 1 else None
-
-    def rank(document: Document) -> tuple[int, float]:
-        score = 0
-        for needle in needles:
-            if contains(document.title, needle):
-                score += _TITLE_WORD if b" " + needle in document.title else _TITLE
-            elif contains(document.place, needle):
-                score += _PLACE
-            elif len(needle) >= _SHORTEST_ID_PREFIX and document.names.startswith(needle):
-                score += _TITLE_WORD
-        if phrase and (contains(document.title, phrase) or contains(document.body, phrase)):
-            score += _TOGETHER
-        return score, document.session.last_active
-
-    return [document.session for document in sorted(documents, key=rank, reverse=True)]
 
 
 def _test(term: Term) -> Callable[[Document], bool]:

@@ -12,14 +12,13 @@ class Vocabulary:
 
     def __init__(self) -> None:
         self._by_length: defaultdict[int, list[str]] = defaultdict(list)
-        self._seen: set[bytes] = set()
+        self._seen: set[str] = set()
 
     def learn(self, folded: bytes) -> None:
-        for word in set(folded.translate(_LETTERS_ONLY).split()) - self._seen:
+        for word in set(folded.translate(_LETTERS_ONLY).decode(errors="ignore").split()) - self._seen:
             if _SHORTEST - 1 <= len(word) <= _LONGEST:
                 self._seen.add(word)
-                text = word.decode(errors="ignore")
-                self._by_length[len(text)].append(text)
+                self._by_length[len(word)].append(word)
 
     def near(self, needle: bytes) -> list[bytes]:
         from rapidfuzz import process

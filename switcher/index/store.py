@@ -2,10 +2,13 @@
 
 import os
 import sqlite3
+import sys
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -18,7 +21,7 @@ from switcher.index.folding import fold
 from switcher.session import Profile, Session
 
 # Raise this with any change to the tables or to what an agent reads from a transcript.
-VERSION = 4
+VERSION = 5
 
 _SCHEMA = f"""
 PRAGMA page_size = 16384;
@@ -35,7 +38,8 @@ CREATE INDEX chunks_by_path ON chunks (path);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-_CHUNK_LENGTH = 32_000
+_CHUNK_LENGTH, _PATHS_PER_QUERY = 32_000, 500
+_PATH_CODEC = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
 _DAMAGE = (
     sqlite3.SQLITE_CORRUPT,
     sqlite3.SQLITE_NOTADB,
@@ -80,6 +84,7 @@ class Store:
         self._path = index_file()
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
+        self._marks: tuple[object, dict[str, Mark]] | None = None
 
     def repairing(self, work: Callable[[], Result]) -> Result:
         """Do the work on the current file. If that proves damaged, do it again on a new one."""
@@ -105,30 +110,42 @@ class Store:
     def close(self) -> None:
         if self._connection:
             self._connection.close()
-        self._connection = None
+        self._connection = self._marks = None
 
     def check(self) -> None:
         if self._db.execute("PRAGMA quick_check").fetchone() != ("ok",):
             raise sqlite3.DatabaseError("the index is damaged")
 
     def marks(self) -> dict[str, Mark]:
-        rows = self._db.execute("SELECT path, revision, stamp, size FROM transcripts")
-        return {os.fsdecode(path): Mark(revision, stamp, size) for path, revision, stamp, size in rows}
+        """The same object for as long as nothing has been written."""
+        version = self._db.execute("PRAGMA data_version").fetchone(), self._db.total_changes
+        if self._marks is None or self._marks[0] != version:
+            rows = self._db.execute("SELECT path, revision, stamp, size FROM transcripts")
+            self._marks = version, {path.decode(*_PATH_CODEC): Mark(*mark) for path, *mark in rows}
+        return self._marks[1]
 
     def bookmark(self, path: str) -> tuple[int | None, bytes | None]:
         query = "SELECT revision, bookmark FROM transcripts WHERE path = ?"
         return self._db.execute(query, [os.fsencode(path)]).fetchone() or (None, None)
 
-    def session(self, source: Source) -> Session | None:
-        query = "SELECT session FROM transcripts WHERE path = ? AND session NOT NULL"
-        row = self._db.execute(query, [os.fsencode(source.path)]).fetchone()
-        return _decode(row[0], source.profile, source.path) if row else None
+    def sessions(self, sources: Sequence[Source]) -> dict[str, Session]:
+        by_path = {source.path: source for source in sources}
+        rows = self._rows_of("SELECT path, session FROM transcripts WHERE session NOT NULL", by_path)
+        return {path: _decode(stored, by_path[path].profile, by_path[path].path) for path, stored in rows}
 
-    def folded_text(self, path: str) -> bytes:
-        rows = self._db.execute(
-            "SELECT folded FROM chunks WHERE path = ? ORDER BY rowid", [os.fsencode(path)]
-        )
-        return b"".join([folded for (folded,) in rows])
+    def folded_texts(self, paths: Collection[str]) -> dict[str, bytes]:
+        rows = self._rows_of("SELECT path, folded FROM chunks WHERE 1", paths, "ORDER BY path, rowid")
+        return {path: b"".join([text for _, text in chunks]) for path, chunks in groupby(rows, itemgetter(0))}
+
+    def _rows_of(self, query: str, paths: Collection[str], order: str = "") -> Iterator[tuple[str, bytes]]:
+        encoded = {path.encode(*_PATH_CODEC): path for path in paths}
+        keys = list(encoded)
+        for start in range(0, len(keys), _PATHS_PER_QUERY):
+            some = keys[start : start + _PATHS_PER_QUERY]
+            for path, value in self._db.execute(
+                f"{query} AND path IN ({','.join('?' * len(some))}) {order}", some
+            ):
+                yield encoded[path], value
 
     def chunks_with(self, path: str, needle: bytes, limit: int) -> list[tuple[bytes, bytes]]:
         """The newest chunks that hold the needle, folded and as written. The two agree line by line."""

@@ -9,6 +9,7 @@ from switcher.multiplexers.wezterm import WezTerm
 __all__ = ["Board", "Caller", "Multiplexer", "Pane", "View", "Viewer", "Window", "caller_in", "hosts_in"]
 
 HOST_VARIABLES = ("TMUX", "WEZTERM_UNIX_SOCKET", "WEZTERM_EXECUTABLE_DIR")
+CALLER_VARIABLES = ("TMUX_PANE", "WEZTERM_PANE", "SWITCHER_PANE", "SWITCHER_CLIENT")
 
 
 def hosts_in(environment: Mapping[str, str]) -> list[Multiplexer]:

@@ -6,8 +6,9 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
+from functools import partial
 
 from prompt_toolkit.data_structures import Size
 
@@ -19,7 +20,8 @@ from switcher.files import locked, resident_lock
 from switcher.multiplexers import hosts_in
 from switcher.profiles.overview import overview
 from switcher.program import start_detached
-from switcher.resident import control
+from switcher.resident import answering, control
+from switcher.resident.asking import Answer
 from switcher.resident.terminal import size_of
 from switcher.resident.visit import Visit
 from switcher.settings import load_settings
@@ -32,11 +34,14 @@ _SECONDS_FOR_PREDECESSOR = 2.0
 _RIGHT_OF_WAY = 0.05
 
 
-def serve(callers: list[str]) -> None:
+Answerer = Callable[[Watcher, answering.Request], Answer | None]
+
+
+def serve(callers: list[str], answer: Answerer) -> None:
     with ExitStack() as ownership:
         if _take_over(ownership):
             sys.setswitchinterval(0.0005)  # A key must not wait long for the watcher's thread.
-            asyncio.run(Resident(callers, ownership).run())
+            asyncio.run(Resident(callers, ownership).run(answer))
 
 
 def _take_over(ownership: ExitStack) -> bool:
@@ -73,16 +78,17 @@ class Resident:
         self._open: set[Visit] = set()
         self._spare: Visit | None = None
         self._last_size, self._last_environment = Size(40, 160), _environment(caller)
-        self._unread = b""
+        self._unread, self._spare_is_due = b"", False
         self._retiring = asyncio.Event()
 
-    async def run(self) -> None:
+    async def run(self, answer: Answerer) -> None:
         loop = asyncio.get_running_loop()
         loop.add_signal_handler(signal.SIGTERM, self._retiring.set)
         self._prepare()
         await asyncio.sleep(0)
         gc.freeze()
         self._watcher.start(lambda: loop.call_soon_threadsafe(self._on_look), warm_up)
+        answering.listen(partial(answer, self._watcher), self._ownership)
         pipe = self._listen()
 
         outdated = False
@@ -123,7 +129,7 @@ class Resident:
                 return False
         catalog = self._catalog
         hosts = [*catalog.hosts, *catalog.layers.views]
-        return bool(self._open or catalog.running) or any(host.is_running() for host in hosts)
+        return bool(self._open or catalog.live) or any(host.is_running() for host in hosts)
 
     def _on_requests(self, pipe: int) -> None:
         with suppress(BlockingIOError):
@@ -176,6 +182,13 @@ class Resident:
             self._spare = self._new_visit()
 
     def _on_look(self) -> None:
-        for visit in [*self._open, self._spare]:
-            if visit:
-                visit.popup.update()
+        for visit in self._open:
+            visit.popup.update()
+        if not self._spare_is_due:  # Not at once, as a command may be waiting for its answer.
+            self._spare_is_due = True
+            asyncio.get_running_loop().call_later(_RIGHT_OF_WAY / 2, self._update_spare)
+
+    def _update_spare(self) -> None:
+        self._spare_is_due = False
+        if self._spare:
+            self._spare.popup.update()

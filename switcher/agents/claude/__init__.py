@@ -34,6 +34,7 @@ class ClaudeCode(Agent):
     name = "claude"
     label = "Claude Code"
     profile_variable = "CLAUDE_CONFIG_DIR"
+    mark_variables = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_PID")
     has_accounts = True
 
     def profile(self, environment: Mapping[str, str]) -> Profile:
@@ -60,6 +61,9 @@ class ClaudeCode(Agent):
 
     def sources(self, profile: Profile, on_error: Callable[[OSError], None]) -> Iterator[Source]:
         return transcripts.find(self.transcript_folder(profile), profile, on_error)
+
+    def plain_folders(self, profile: Profile) -> list[str]:
+        return [self.transcript_folder(profile), *subfolders(self.transcript_folder(profile))]
 
     def read(self, source: Source, bookmark: bytes | None) -> Reading:
         from switcher.agents.claude import reading  # Most commands find nothing to read.
@@ -102,9 +106,9 @@ class ClaudeCode(Agent):
     def recognise(self, command_line: Sequence[str]) -> Client | None:
         return clients.recognise(command_line)
 
-    def marks_in(self, environment: Mapping[str, str]) -> tuple[str | None, int | None]:
-        pid = environment.get("CLAUDE_PID", "")
-        return environment.get("CLAUDE_CODE_SESSION_ID"), int(pid) if pid.isdecimal() else None
+    def marks_in(self, environment: Mapping[str, str], pid: int) -> tuple[str | None, int | None]:
+        session_id, client = (environment.get(name, "") for name in self.mark_variables)
+        return session_id or None, int(client) if client.isdecimal() else None
 
     def start(self, profile: Profile) -> Launch:
         return self._launch(profile, [])

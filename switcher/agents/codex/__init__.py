@@ -15,6 +15,7 @@ _THREAD_VARIABLE = "CODEX_THREAD_ID"
 class Codex(Agent):
     name = "codex"
     label = "Codex CLI"
+    mark_variables = (_THREAD_VARIABLE,)
     profile_variable = "CODEX_HOME"
     short_id_length = 13  # An id starts with the time, and this much of it names the millisecond.
     writes_on_resume = True
@@ -79,13 +80,13 @@ class Codex(Agent):
 
         return clients.observe(client, pane_title, open_files())
 
-    def marks_in(self, environment: Mapping[str, str]) -> tuple[str | None, int | None]:
+    def marks_in(self, environment: Mapping[str, str], pid: int) -> tuple[str | None, int | None]:
         if not (thread := environment.get(_THREAD_VARIABLE)):
             return None, None
         from switcher.agents.codex import clients
 
-        pid = clients.ancestor()
-        return thread if pid else None, pid
+        client = clients.ancestor_of(pid)
+        return thread if client else None, client
 
     def start(self, profile: Profile) -> Launch:
         return self._launch(profile, [])

@@ -59,9 +59,9 @@ def observe(client: Client, pane_title: str, open_files: list[str]) -> Client:
     return replace(client, shown_title=title["name"] or "", shown_status=status)
 
 
-def ancestor() -> int | None:
+def ancestor_of(pid: int) -> int | None:
     """The client or server that this process descends from."""
-    for parent in psutil.Process().parents():
+    for parent in psutil.Process(pid).parents():
         with suppress(psutil.Error):
             if arguments_to(_PROGRAM, parent.cmdline()) is not None:
                 return parent.pid
