@@ -25,8 +25,8 @@ from switcher.gate.measure import sift
 from switcher.gate.recent import Passage, newest_first
 from switcher.gate.replay import CONTINUATION, KINDS, Conversation, cases
 from switcher.gate_settings import GateSettings
+from switcher.index.document import Document
 from switcher.index.folding import fold
-from switcher.index.search import Document
 from switcher.session import Profile, Session
 
 _MOST_CONTINUATIONS, _LEAST_SWITCHES, _MOST_MILLISECONDS = 0.5, 0.9, 40

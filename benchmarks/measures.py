@@ -59,7 +59,8 @@ def popups(bench: Bench) -> None:
                 if side == OURS and question.kind != "title word":
                     tally = f" {len(question.ids):,} of {len(bench.truth):,}"
                     check(tally in screen and (question.title or "") in screen, f"{question.query}\n{screen}")
-                if one and (seconds := timer.find(question.query, one)) is not None:
+                # tmux gives the pane any keys that it reads together with the popup's, so it may take two.
+                if one and (seconds := timer.find(question.query, one) or timer.find(question.query, one)):
                     bench.record("key press to result", side, seconds)
                 else:  # The peer does not answer every kind of query.
                     check(not one or side == THEIRS, f"{question.query}, typed at once")

@@ -3,9 +3,14 @@ import random
 import pytest
 
 from switcher.catalog.catalog import Catalog
+from switcher.index.document import Document
 from switcher.index.excerpts import excerpts
 from switcher.index.folding import fold, spans
+from switcher.index.learner import Learner
+from switcher.index.query import parse
+from switcher.index.search import Finder
 from switcher.index.store import Store
+from switcher.session import Profile, Session
 
 
 @pytest.fixture
@@ -120,3 +125,34 @@ def test_any_piece_of_a_text_is_found_and_highlighted(seed):
         found = spans(text, [needle])
         assert found
         assert all(needle in fold(text[first:last]) for first, last in found)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_was_learned_and_remembered_never_changes_the_answer(seed):
+    rng, profile = random.Random(seed), Profile("claude", "default", "")
+    words = ["".join(rng.choices("abcdé修_1", k=rng.randint(2, 9))) for _ in range(1500)]
+
+    def text():
+        return " ".join(rng.choices(words[: rng.choice([8, 1500])], k=6))
+
+    def document(number, body=b""):
+        return Document.of(
+            Session(f"s{number}", profile, rng.random(), title=text()), body + fold(text()) + b"\n"
+        )
+
+    documents, learner = [document(number) for number in range(300)], Learner()
+    for _ in range(6):
+        for number in rng.sample(range(300), 20):
+            documents[number] = document(number, documents[number].body * rng.randint(0, 1))
+        learner.follow({one.session.id: one for one in documents})
+        finder = Finder(documents, learner)
+        for _ in range(10):
+            for _ in range(rng.randint(0, 100)):
+                learner.learn_some()
+            typed = " ".join(
+                word[rng.randint(0, 1) :] for word in rng.choice(documents).body.decode().split()[:2]
+            )
+            for query in (typed[:end] for end in range(1, len(typed) + 1)):
+                holding = [one for one in documents if all(map(one.holds, fold(query).split()))]
+                found = finder.search(parse(query), guessing=False).sessions
+                assert sorted(one.id for one in found) == sorted(one.session.id for one in holding), query

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import MAXYEAR, MINYEAR, datetime
+from datetime import datetime
+from itertools import repeat
 from math import ceil
+from operator import floordiv
 
 from switcher.session import STRIP_CELLS
 
@@ -20,13 +22,17 @@ class Activity:
     slots: dict[int, int] = field(default_factory=dict)
 
     def add(self, times: list[datetime | None]) -> None:
-        self.add_moments([time.timestamp() for time in times if time and MINYEAR < time.year < MAXYEAR])
+        # Without a zone, a date at the calendar's edge has no timestamp.
+        self.add_moments(
+            [time.timestamp() for time in times if time and (time.tzinfo or 1970 < time.year < 3000)]
+        )
 
     def add_moments(self, moments: list[float]) -> None:
-        moments = [moment for moment in moments if _EARLIEST < moment < _LATEST]
-        for slot, count in Counter([int(moment) // _SLOT_SECONDS for moment in moments]).items():
-            self.slots[slot] = self.slots.get(slot, 0) + count
-        self.last = max([self.last, *moments])
+        if moments and not _EARLIEST < min(moments) <= max(moments) < _LATEST:
+            moments = [moment for moment in moments if _EARLIEST < moment < _LATEST]
+        counts = Counter(map(floordiv, map(int, moments), repeat(_SLOT_SECONDS)))
+        counts.update(self.slots)
+        self.last, self.slots = max(self.last, max(moments, default=0)), dict(counts)
 
     def strip(self) -> str:
         cells = [0] * STRIP_CELLS

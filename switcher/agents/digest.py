@@ -92,7 +92,7 @@ class Digest(Generic[AgentFacts]):
             self.identify(f"{key}{text}")
 
     def say(self, kind: Said, text: str) -> None:
-        if "\n" in text or "  " in text or "\t" in text:
+        if "\n" in text or "\t" in text or "  " in text:
             text = " ".join(text.split())
         self.passages.append(kind + text)
         self.offsets.append(self.offset)

@@ -12,7 +12,7 @@ import orjson
 
 LINE_LIMIT = 64 * 1024 * 1024
 STEP_BACK, _STEP = 1 << 17, 1 << 14
-_PROBES, _PROBE_SIZE = 8, 4096
+_PROBES, _PROBE_SIZE = 8, 1024
 _PADDING = re.compile(r"[\s\ufeff\x00]*")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 

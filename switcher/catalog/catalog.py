@@ -11,8 +11,8 @@ from switcher.catalog.listing import Listing, in_default_order
 from switcher.catalog.shelf import Shelf
 from switcher.errors import SwitcherError
 from switcher.files import cache_dir, locked
+from switcher.index.document import Document
 from switcher.index.refresh import Progress, read_into, refresh
-from switcher.index.search import Document
 from switcher.index.store import Mark, Store
 from switcher.index.survey import Survey, Surveyor
 from switcher.live.binding import live_sessions
@@ -171,7 +171,7 @@ class Catalog:
                     [documents[key].session for key in interrupted],
                     pane_profiles,
                     ran_in,
-                    self.shelf.vocabulary,
+                    self.shelf.learner,
                 ),
             )
         return self._listing.seen_by(self.profiles)

@@ -9,10 +9,11 @@ from functools import cached_property
 from switcher.agents import AGENTS, real_transcript_folder
 from switcher.errors import SwitcherError
 from switcher.files import tilde
+from switcher.index.document import Document, last_active
 from switcher.index.excerpts import Excerpt
+from switcher.index.learner import Learner
 from switcher.index.query import parse
-from switcher.index.search import Document, Finder, Results, last_active
-from switcher.index.spelling import Vocabulary
+from switcher.index.search import Finder, Results
 from switcher.session import Profile, Session, Status
 from switcher.text import printable
 
@@ -28,7 +29,8 @@ class Listing:
     interrupted: Sequence[Session] = ()  # They were live when their multiplexer or the machine went down.
     pane_profiles: Sequence[Profile] = ()  # Those of the clients in panes, which every caller sees.
     ran_in: Mapping[str, Profile] = field(default_factory=dict)  # Known only where transcripts are shared.
-    vocabulary: Callable[[], Vocabulary] = field(default=Vocabulary, compare=False)
+    learner: Learner = field(default_factory=Learner, compare=False)
+    is_glimpse: bool = False
 
     def seen_by(self, own: Sequence[Profile]) -> "Listing":
         """As a caller with these profiles would have found it: one catalog serves many callers."""
@@ -100,21 +102,19 @@ class Listing:
         self, query: str, *, everything: bool = False, within: Callable[[Session], bool] | None = None
     ) -> Results:
         """If the results have `scans`, they are only candidates: pass them through `sift`."""
-        return (self._finder_of_all if everything else self._finder).search(
-            parse(query), self.vocabulary, within
-        )
+        return (self._finder_of_all if everything else self._finder).search(parse(query), within)
 
     @cached_property
     def _finder(self) -> Finder:
-        return Finder(self._listed_by_default)
+        return Finder(self._listed_by_default, self.learner)
 
     @cached_property
     def _finder_of_all(self) -> Finder:
-        return Finder(self.documents)
+        return Finder(self.documents, self.learner)
 
     def prepare(self) -> None:
         """Work out now what the first frame would have to."""
-        _ = self._finder, self.by_id, self.tags, self.waiting, self._agents
+        _ = self._finder.unlearned(), self.by_id, self.tags, self.waiting, self._agents
 
     def sift(
         self, results: Results, cancelled: Callable[[], bool] = lambda: False

@@ -1,12 +1,11 @@
 """The index's sessions and their text, held in memory and kept in step with the file."""
 
-import threading
 from dataclasses import replace
 
 from switcher.agents.folders import hash_of
 from switcher.agents.protocol import Source
-from switcher.index.search import Document, last_active
-from switcher.index.spelling import Vocabulary
+from switcher.index.document import Document, last_active
+from switcher.index.learner import Learner
 from switcher.index.store import Mark, Store
 from switcher.index.survey import Survey
 from switcher.session import Profile, Session
@@ -20,9 +19,7 @@ class Shelf:
         self._with_text = with_text
         self._versions: dict[str, tuple[int, Profile]] = {}
         self._by_path: dict[str, Document] = {}
-        self._vocabulary = Vocabulary()
-        self._unlearned: dict[str, bytes] = {}
-        self._learning = threading.Lock()
+        self.learner = Learner()
 
     def load(self, store: Store, found: Survey, marks: dict[str, Mark]) -> None:
         """Take over what changed, whichever process indexed it."""
@@ -42,7 +39,6 @@ class Shelf:
 
     def _read(self, store: Store, sources: list[Source]) -> dict[str, Document]:
         bodies = store.folded_texts([source.path for source in sources]) if self._with_text else {}
-        self._unlearned |= bodies
         return {
             path: Document.of(session, bodies.get(path, b""))
             for path, session in store.sessions(sources).items()
@@ -63,19 +59,7 @@ class Shelf:
                 and _precedence(other)[:2] == _precedence(one)[:2]
             ]
         self.by_id, self.sessions = by_id, {key: document.session for key, document in by_id.items()}
-
-    def learn_some(self) -> bool:
-        """Add one session's words to the vocabulary, if any are left."""
-        with self._learning:
-            if not self._unlearned:
-                return False
-            self._vocabulary.learn(self._unlearned.popitem()[1])
-            return True
-
-    def vocabulary(self) -> Vocabulary:
-        while self.learn_some():
-            pass
-        return self._vocabulary
+        self.learner.follow(by_id)
 
 
 def _precedence(document: Document) -> tuple[bool, float, bool, str]:

@@ -25,14 +25,22 @@ _WHILE_INDEXING, _WHILE_UNSURE, _WHILE_SHOWN, _WHILE_HIDDEN = 0.15, 1.0, 2.0, 30
 _GROWTH_SHOWN, _GROWTH_HIDDEN, _AFTERMATH = 0.05, 5.0, 1.0
 _GROWING = (".jsonl", ".db", "-wal", "-shm")  # Transcripts, and the files of a database.
 _LEARNING_SLICE = 0.05
+# Taking in thousands of sessions, or their words, would slow the keys down.
+_WHILE_TYPING, _BETWEEN_KEYS = 1.5, 0.25
 
 
 class Watcher:
     """Looks when a file event says to. In between it only checks that the clients' processes still exist."""
 
-    def __init__(self, catalog: Catalog, after_look: Callable[[Listing], object] = lambda _: None) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        after_look: Callable[[Listing], object] = lambda _: None,
+        first: Listing | None = None,
+    ) -> None:
+        """Given a first listing, it leaves the first look to its thread."""
         self.catalog, self._after_look = catalog, after_look
-        self.viewers = 0
+        self.viewers, self.last_key = 0, 0.0
         self.listing = Listing()
         self._looked = self._looked_thoroughly = self._cost = self._stirred = self._grew = 0.0
         self._asked = self._unsure = self._stopped = False
@@ -42,7 +50,11 @@ class Watcher:
         self.looking = threading.RLock()
         self._events = Events(self._on_change, self.look_now)
         self._thread: threading.Thread | None = None
-        self.look()
+        if first:
+            self.listing = first
+            self.look_now()
+        else:
+            self.look()
 
     def start(self, on_look: Callable[[], object], when_idle: Callable[[], object]) -> None:
         """`when_idle` is called once, at the first moment with nothing else to do."""
@@ -96,6 +108,8 @@ class Watcher:
 
     def _watch(self, when_idle: Callable[[], object]) -> None:
         chores = [when_idle]
+        if self.listing.is_glimpse:
+            self.look()
         self._events.watch(self._folders(), eager=bool(self.viewers))
         while not self._stopped:
             if (wait := self._seconds_to_next_look()) <= 0:
@@ -131,8 +145,8 @@ class Watcher:
         if now - self._grew < _WHILE_SHOWN or any(map(_is_busy, self.catalog.running)):
             pause = min(pause, _WHILE_UNSURE) if any(map(_shows_itself, self.catalog.running)) else pause
         if self.listing.progress:
-            pause = _WHILE_INDEXING
-        if self._grown:
+            pause = _WHILE_TYPING if now - self.last_key < _BETWEEN_KEYS else max(_WHILE_INDEXING, self._cost)
+        elif self._grown:
             # The status of a client that does not register is read from its transcript.
             unregistered = not all(one.registered for one in self.catalog.running)
             pressing = self.viewers or unregistered or now - self._stirred < _AFTERMATH
@@ -168,7 +182,10 @@ class Watcher:
     def _learn(self) -> bool:
         """Use a spare moment on the vocabulary, so that the first typo is answered at once."""
         deadline = time.monotonic() + _LEARNING_SLICE
-        while not (self.listing.progress or self._asked) and self.catalog.shelf.learn_some():
+        while not (self.listing.progress or self._asked) and time.monotonic() - self.last_key > _BETWEEN_KEYS:
+            if not self.catalog.shelf.learner.learn_some():
+                self.listing.prepare()
+                break
             if time.monotonic() > deadline:
                 return True
         return False

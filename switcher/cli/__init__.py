@@ -49,18 +49,18 @@ def _ask_resident(words: list[str]) -> int | None:
 
 def _run(words: list[str]) -> int:
     # Each command imports only what it needs, as imports are most of a command's time.
-    import gc
     from importlib import import_module
 
     from switcher.cli.arguments import parse
+    from switcher.cli.lean import import_asyncio, importing
 
     arguments = parse(words)
-    gc.disable()  # Importing makes many objects and no garbage.
-    command = import_module(f"switcher.cli.{arguments.command}")
-    from switcher.agents import anchor_profile_variables
+    with importing():
+        if arguments.command == "resident":
+            import_asyncio()
+        command = import_module(f"switcher.cli.{arguments.command}")
+        from switcher.agents import anchor_profile_variables
 
-    gc.freeze()
-    gc.enable()
     anchor_profile_variables(os.environ, os.curdir)
     code: int = command.run(arguments) or 0
     return code

@@ -15,7 +15,7 @@ def run(arguments: Namespace) -> None:
     profiles = [AGENTS[name].profile_at(folder) for name, folder in arguments.folder]
     profiles += profiles_for(os.environ)
     if arguments.folder:
-        os.nice(5)  # A popup started this, and must stay quick meanwhile.
+        os.nice(10)  # A popup started this, and must stay quick meanwhile.
     store, found = Store(), survey(profiles, kept_sources())
     if arguments.rebuild:
         store.discard()

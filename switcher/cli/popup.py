@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from contextlib import suppress
 
+from switcher.cli.lean import import_asyncio, importing
 from switcher.errors import SwitcherError
 from switcher.index.query import QUERY_LIMIT
 from switcher.multiplexers import hosts_in
@@ -26,8 +27,10 @@ def run(arguments: Namespace) -> None:
         caller = [os.environ.get(name, "") for name in ("SWITCHER_CLIENT", "SWITCHER_PANE")]
         os.execv(control.CLIENT_COMMAND[0], [*control.CLIENT_COMMAND, *caller, query])
 
-    from switcher.actions.launch import become
-    from switcher.ui.standalone import pick
+    with importing():
+        import_asyncio()
+        from switcher.actions.launch import become
+        from switcher.ui.standalone import pick
 
     def start_resident() -> None:
         if resident:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import accumulate
 
-_NON_ASCII = re.compile(rb"[\x80-\xff]+")
+_NON_ASCII = re.compile(rb"[\x80-\xff][\x80-\xff]*")  # With +, the scan for a start is several times slower.
 _ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u1ab0-\u1aff\u1dc0-\u1dff]")
 _PLAIN = str.maketrans("øłđħı‘’“”", "oldhi''\"\"")  # Unicode has no decomposition for these.
 

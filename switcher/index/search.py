@@ -8,34 +8,20 @@ from typing import NamedTuple
 
 from stringzilla import contains
 
+from switcher.index.document import Document, last_active
 from switcher.index.folding import fold
+from switcher.index.learner import Learner
 from switcher.index.query import STATES, Field, Term, age_in_seconds
-from switcher.index.spelling import Vocabulary
 from switcher.session import Said, Session
+
+__all__ = ["Document", "Finder", "Results"]
 
 # What a word scores, by where it is found. A match inside the conversation scores nothing.
 _TITLE_WORD, _TITLE, _PLACE, _TOGETHER = 8, 6, 3, 1
 _SHORTEST_ID_PREFIX = 6
-_REMEMBERED = 32
-_session, last_active = attrgetter("session"), attrgetter("session.last_active")
-
-
-class Document(NamedTuple):
-    session: Session
-    title: bytes
-    place: bytes
-    head: bytes  # Its id, its own title if it has been given another, and the two above.
-    body: bytes
-
-    @classmethod
-    def of(cls, session: Session, body: bytes, own_title: str | None = None) -> "Document":
-        title = fold(" ".join(["", session.title or "", *session.tags]))
-        place = fold(f"{session.project or ''}\n{session.branch or ''}")
-        names = fold(f"{session.id}\n{own_title or ''}")
-        return cls(session, title, place, b"\n".join([names, title, place]), body)
-
-    def holds(self, needle: bytes) -> bool:
-        return bool(_with([self], needle))
+_REMEMBERED, _WORTH_A_LOOK_UP = 32, 100
+_MOST_CHECKED_FOR_PHRASE = 500
+_session = attrgetter("session")
 
 
 class Results(NamedTuple):
@@ -48,7 +34,9 @@ class Results(NamedTuple):
 class Finder:
     """It remembers what it found, so that one more letter scans only the sessions that are left."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(self, documents: Sequence[Document], learner: Learner) -> None:
+        self._learner, self._by_id = learner, {one.session.id: one for one in documents}
+        self._unlearned = self._by_id
         self._documents, self._sessions = documents, list(map(_session, documents))
         self._newest_first = sorted(documents, key=last_active, reverse=True)
         self._found: dict[frozenset[bytes], list[Document]] = {}
@@ -56,12 +44,13 @@ class Finder:
     def search(
         self,
         terms: Sequence[Term],
-        vocabulary: Callable[[], Vocabulary],
         within: Callable[[Session], bool] | None = None,
+        *,
+        guessing: bool = True,
     ) -> Results:
         """The matching sessions: best first if there are words to rank by, else in the order given."""
         if scans := tuple(term for term in terms if term.field is Field.OUTPUT):
-            rest = self.search([term for term in terms if term not in scans], Vocabulary, within)
+            rest = self.search([term for term in terms if term not in scans], within, guessing=False)
             newest_first = sorted(rest.sessions, key=lambda session: -session.last_active)
             marked = (*rest.needles, *(term.needle for term in scans if not term.negated))
             return Results(newest_first, marked, scans=scans)
@@ -83,15 +72,17 @@ class Finder:
             return Results(_ranked(found, needles), (*needles, *edited))
 
         guesses = {
-            word.needle: vocabulary().near(word.needle)
+            word.needle: self._learner.near(word.needle)
             for word in words
-            if not word.quoted and (len(words) == 1 or not passing(self._with_all([word.needle])))
+            if guessing
+            and not word.quoted
+            and (len(words) == 1 or not passing(self._with_all([word.needle])))
         }
         if not (guesses and all(guesses.values())):
             return Results([], (*needles, *edited))
         found = self._with_all([needle for needle in needles if needle not in guesses])
         for choices in guesses.values():
-            either = {id(one): one for choice in choices for one in _with(found, choice)}
+            either = {id(one): one for choice in choices for one in self._narrowed(found, choice)}
             found = sorted(either.values(), key=last_active, reverse=True)
         found = passing(found)
         needles = [choice for needle in needles for choice in guesses.get(needle, [needle])]
@@ -108,25 +99,47 @@ class Finder:
             if all(any(part in needle for needle in wanted) for part in item[0])
         ]
         done, found = min(wider, key=lambda item: len(item[1]), default=(frozenset(), self._newest_first))
-        # Long words are the rare ones, and leave the least to scan for the others.
+        # Long words tend to be the rare ones, and leave the least to scan for the others.
         for needle in sorted(wanted - done, key=len, reverse=True):
-            found = _with(found, needle)
+            found = self._narrowed(found, needle)
         self._found = dict([*self._found.items(), (wanted, found)][-_REMEMBERED:])
         return found
 
+    def unlearned(self) -> dict[str, Document]:
+        learned = self._learner.learned
+        self._unlearned = {key: one for key, one in self._unlearned.items() if learned.get(key) is not one}
+        return self._unlearned
+
+    def _narrowed(self, documents: list[Document], needle: bytes) -> list[Document]:
+        if len(documents) > _WORTH_A_LOOK_UP:
+            unlearned = self.unlearned()  # First, as more may be learned meanwhile.
+            holders = self._learner.vocabulary.holders(needle) if len(unlearned) < len(documents) else None
+            if holders is not None and documents is self._newest_first:
+                some = [self._by_id[key] for key in holders | unlearned.keys() if key in self._by_id]
+                documents = sorted(some, key=last_active, reverse=True)
+            elif holders is not None:
+                documents = [
+                    one for one in documents if one.session.id in holders or one.session.id in unlearned
+                ]
+        return _with(documents, needle)
+
 
 def _with(documents: Sequence[Document], needle: bytes) -> list[Document]:
-    return [one for one in documents if contains(one.body, needle) or contains(one.head, needle)]
+    return [one for one in documents if contains(one.head, needle) or contains(one.body, needle)]
 
 
 def _ranked(newest_first: Sequence[Document], needles: list[bytes]) -> list[Session]:
-    scores = [0] * len(newest_first)
-    for needle in needles:
+    scores = _scores(newest_first, needles[0]) if newest_first else []
+    for needle in needles[1:]:
         scores = list(map(add, scores, _scores(newest_first, needle)))
-    if len(needles) > 1:
-        phrase = b" ".join(needles)
-        together = [contains(one.title, phrase) or contains(one.body, phrase) for one in newest_first]
-        scores = [score + _TOGETHER * holds for score, holds in zip(scores, together, strict=True)]
+    phrase = b" ".join(needles)
+    for index, one in enumerate(newest_first if len(needles) > 1 else ()):
+        # Where so many match, an old conversation would not reach the first pages by this anyway.
+        if index < _MOST_CHECKED_FOR_PHRASE or scores[index]:
+            together = contains(one.title, phrase) or (
+                index < _MOST_CHECKED_FOR_PHRASE and contains(one.body, phrase)
+            )
+            scores[index] += _TOGETHER * together
     order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
     return list(map(list(map(_session, newest_first)).__getitem__, order))
 

@@ -4,10 +4,11 @@ import os
 import sqlite3
 import sys
 from array import array
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
-from itertools import groupby
+from itertools import accumulate, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -21,7 +22,7 @@ from switcher.index.folding import fold
 from switcher.session import Profile, Session
 
 # Raise this with any change to the tables or to what an agent reads from a transcript.
-VERSION = 5
+VERSION = 6
 
 _SCHEMA = f"""
 PRAGMA page_size = 16384;
@@ -29,10 +30,11 @@ PRAGMA journal_mode = WAL;
 BEGIN;
 CREATE TABLE transcripts (
     path BLOB NOT NULL, revision INTEGER NOT NULL, stamp TEXT NOT NULL, size INTEGER NOT NULL,
-    broken_lines INTEGER NOT NULL, unknown_records INTEGER NOT NULL, error TEXT, session BLOB, bookmark BLOB
+    broken_lines INTEGER NOT NULL, unknown_records INTEGER NOT NULL, error TEXT, id TEXT, last_active REAL,
+    session BLOB, bookmark BLOB
 );
 CREATE UNIQUE INDEX transcripts_by_path ON transcripts (path);
-CREATE INDEX transcript_marks ON transcripts (path, revision, stamp, size);
+CREATE INDEX transcript_marks ON transcripts (path, revision, stamp, size, id, last_active);
 CREATE TABLE chunks (path BLOB NOT NULL, folded BLOB NOT NULL, text BLOB NOT NULL, offsets BLOB NOT NULL);
 CREATE INDEX chunks_by_path ON chunks (path);
 PRAGMA user_version = {VERSION};
@@ -133,6 +135,24 @@ class Store:
         rows = self._rows_of("SELECT path, session FROM transcripts WHERE session NOT NULL", by_path)
         return {path: _decode(stored, by_path[path].profile, by_path[path].path) for path, stored in rows}
 
+    def newest(self, profiles: Sequence[Profile], count: int, also: Collection[str]) -> dict[str, Session]:
+        """So many sessions and those with these ids, without a look at the transcripts."""
+        query = """SELECT path FROM (SELECT path FROM transcripts ORDER BY last_active DESC LIMIT ?)
+                   UNION SELECT path FROM transcripts WHERE id IN (SELECT value FROM json_each(?))"""
+        paths = [
+            os.fsdecode(path)
+            for (path,) in self._db.execute(query, [count, orjson.dumps(list(also)).decode()])
+        ]
+        sources = [
+            Source(profile, path, 0, 0, "")
+            for path in paths
+            for profile in profiles
+            if path.startswith(profile.folder + os.sep)
+        ]
+        return {
+            one.id: one for one in sorted(self.sessions(sources).values(), key=lambda one: one.last_active)
+        }
+
     def folded_texts(self, paths: Collection[str]) -> dict[str, bytes]:
         rows = self._rows_of("SELECT path, folded FROM chunks WHERE 1", paths, "ORDER BY path, rowid")
         return {path: b"".join([text for _, text in chunks]) for path, chunks in groupby(rows, itemgetter(0))}
@@ -177,7 +197,7 @@ class Store:
                 if based_on is not None and (isinstance(outcome, OSError) or outcome.from_start):
                     db.execute("DELETE FROM chunks WHERE path = ?", row[:1])
                     replaced = True
-                db.execute("REPLACE INTO transcripts VALUES (?, random(), ?, ?, ?, ?, ?, ?, ?)", row)
+                db.execute("REPLACE INTO transcripts VALUES (?, random(), ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
                 db.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?)", chunks)
         if replaced:
             self._empty_log()
@@ -218,7 +238,7 @@ class Store:
         if not self._path.exists():
             os.close(open_private(self._path))
         db = sqlite3.connect(self._path, timeout=10, isolation_level=None, check_same_thread=False)
-        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = 24")
         return db
 
     def _unlink(self) -> None:
@@ -236,11 +256,12 @@ def _rows(update: Update) -> tuple[list[object], list[tuple[bytes, ...]]]:
     source, _, outcome = update
     path = os.fsencode(source.path)
     if isinstance(outcome, OSError):
-        return [path, source.stamp, source.size, 0, 0, outcome.strerror or "Unreadable", None, None], []
+        return [path, source.stamp, source.size, 0, 0, outcome.strerror or "Unreadable", *[None] * 4], []
     stored = {name: getattr(outcome.session, name) for name in _STORED_FIELDS}
     session = orjson.dumps(stored) if outcome.session.id else None
     mark = [source.stamp, source.size] if outcome.complete else ["", 0]
-    row = [path, *mark, outcome.broken_lines, outcome.unknown_records, None, session, outcome.bookmark]
+    row = [path, *mark, outcome.broken_lines, outcome.unknown_records, None]
+    row += [outcome.session.id, outcome.session.last_active, session, outcome.bookmark]
     return row, [(path, fold(text), text.encode(), offsets) for text, offsets in _chunks(outcome)]
 
 
@@ -252,11 +273,9 @@ def _decode(stored: bytes, profile: Profile, path: str) -> Session:
 
 
 def _chunks(reading: Reading) -> Iterator[tuple[str, bytes]]:
-    start = length = 0
-    for end, passage in enumerate(reading.passages, 1):
-        if (length := length + len(passage)) > _CHUNK_LENGTH or end == len(reading.passages):
-            yield (
-                "\n".join(reading.passages[start:end]) + "\n",
-                array("Q", reading.offsets[start:end]).tobytes(),
-            )
-            start, length = end, 0
+    passages, start = reading.passages, 0
+    lengths = [0, *accumulate(map(len, passages))]
+    while start < len(passages):
+        end = bisect_right(lengths, lengths[start] + _CHUNK_LENGTH)
+        yield "\n".join(passages[start:end]) + "\n", array("Q", reading.offsets[start:end]).tobytes()
+        start = end

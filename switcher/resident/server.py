@@ -41,6 +41,7 @@ def serve(callers: list[str], answer: Answerer) -> None:
     with ExitStack() as ownership:
         if _take_over(ownership):
             sys.setswitchinterval(0.0005)  # A key must not wait long for the watcher's thread.
+            gc.set_threshold(5000, 10, 1000)  # Nor for a full collection: that is done between popups.
             asyncio.run(Resident(callers, ownership).run(answer))
 
 
@@ -180,6 +181,11 @@ class Resident:
     def _prepare(self) -> None:
         if self._spare is None and not self._retiring.is_set():
             self._spare = self._new_visit()
+            asyncio.get_running_loop().call_later(_CHECK_INTERVAL, self._collect)
+
+    def _collect(self) -> None:
+        if not self._open:
+            gc.collect()
 
     def _on_look(self) -> None:
         for visit in self._open:

@@ -55,7 +55,7 @@ class Canvas(Container):
             self._query_field.write_to_screen(screen, mouse_handlers, field, parent_style, erase_bg, z_index)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=128)
 def _cells(line: tuple[tuple[str, str], ...]) -> dict[int, Char]:
     cells: dict[int, Char] = {}
     x = last = 0

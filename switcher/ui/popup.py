@@ -192,7 +192,11 @@ class Popup:
             self.app.invalidate()
 
     def _on_any_key(self, _: object) -> None:
-        self.picker.notice, self._last_key = None, time.monotonic()
+        if self._source.is_glimpse:  # No key may act on so little.
+            self._watcher.look(thorough=False)
+            self.take_listing()
+        self.picker.notice, self._watcher.last_key = None, time.monotonic()
+        self._last_key = self._watcher.last_key
 
     def _on_typing(self, field: Buffer) -> None:
         if len(field.text) > QUERY_LIMIT:
@@ -205,6 +209,8 @@ class Popup:
             self.picker.set_query(field.text)
 
     def _on_mouse(self, event: MouseEvent) -> object:
+        if self._source.is_glimpse:
+            return NotImplemented
         picker, (x, y) = self.picker, event.position
         step = {MouseEventType.SCROLL_DOWN: 1, MouseEventType.SCROLL_UP: -1}.get(event.event_type)
         clicked = (event.event_type, event.button) == (MouseEventType.MOUSE_DOWN, MouseButton.LEFT)

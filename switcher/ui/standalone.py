@@ -10,6 +10,7 @@ from prompt_toolkit.output import create_output
 
 from switcher.actions.requests import Program
 from switcher.catalog.catalog import Catalog
+from switcher.catalog.glimpse import glimpse
 from switcher.catalog.watcher import Watcher
 from switcher.ui.passages import Passages
 from switcher.ui.popup import Popup
@@ -17,7 +18,8 @@ from switcher.ui.prose import warm_up
 
 
 def pick(query: str, once_drawn: Callable[[], object]) -> Program | None:
-    watcher = Watcher(Catalog(os.environ))
+    catalog = Catalog(os.environ)
+    watcher = Watcher(catalog, first=None if query else glimpse(catalog.store, catalog.profiles))
     watcher.viewers = 1
     popup = Popup(watcher, Passages(), create_input(), create_output())
     popup.show(os.environ, query)

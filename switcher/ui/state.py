@@ -172,7 +172,7 @@ class Picker:
     def update(self, listing: Listing) -> None:
         """Take in new data. Rows keep their order, and none at or above the cursor changes place."""
         # Until the index is whole, the best match may be yet to come.
-        filling = self.listing.progress and not self.moved and self.browsing
+        filling = (self.listing.progress or self.listing.is_glimpse) and not self.moved and self.browsing
         before, self.listing = self._results, listing
         if before is None or not before.sessions or filling:
             self._results = None

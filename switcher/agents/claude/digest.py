@@ -43,11 +43,13 @@ class Digest(digest.Digest[Facts]):
         self.new_leaves: set[str | None] = set()
         self._times: list[datetime | None] = []
         self.uuids: set[str | None] = set()
+        self.uuids_from = cursor.offset  # They are collected only once there is a summary.
         self._cwd: str | None = None
         self._branch: str | None = None
 
     def add(self, record: Record) -> None:
-        self.uuids.add(record.uuid)
+        if self.facts.summaries:
+            self.uuids.add(record.uuid)
         if record.is_sidechain:
             return
         if record.cwd and (record.cwd != self._cwd or record.git_branch != self._branch):
@@ -72,6 +74,9 @@ class Digest(digest.Digest[Facts]):
             case "summary":
                 # Most summaries describe other sessions. Only the leaf's uuid tells.
                 self.new_leaves.add(record.leaf_uuid)
+                self.uuids.add(record.uuid)
+                if not facts.summaries:
+                    self.uuids_from = self.offset
                 facts.summaries.append((record.leaf_uuid or "", as_title(record.summary or ""), False))
             case kind if kind not in _IGNORED_TYPES:
                 facts.unknown_records += 1
@@ -115,7 +120,7 @@ class Digest(digest.Digest[Facts]):
 
     def _user(self, record: Record, message: Message) -> None:
         facts, content = self.facts, message.content
-        if content and not isinstance(content, str) and content[0].type == "tool_result":
+        if type(content) is list and content and content[0].type == "tool_result":
             facts.turn, facts.pending_tool = Turn.RUNNING, ""
             self._times.append(record.timestamp)
             if len(content) == 1:

@@ -34,7 +34,7 @@ def ending(source: Source) -> Session:
 
 
 def _find_earlier_leaves(file: BinaryIO, end: int, digest: Digest) -> None:
-    """A summary may be about a record from before the bookmark. Only old clients write summaries."""
+    """A summary may be about a record from before it. Only old clients write summaries."""
     cursor = Cursor()
     for record in cursor.records(file, records.decode, records.convert):
         if cursor.line_start >= end:
@@ -45,14 +45,14 @@ def _find_earlier_leaves(file: BinaryIO, end: int, digest: Digest) -> None:
 
 def _read_on(source: Source, file: BinaryIO, digest: Digest) -> Reading:
     cursor = digest.cursor
-    complete, start = True, cursor.offset
+    complete = True
     for record in cursor.records(file, records.decode, records.convert):
         digest.add(record)
         if digest.text_length > _TEXT_PER_READING and cursor.is_between_lines:
             complete = False
             break
-    if start and digest.new_leaves - digest.uuids:
-        _find_earlier_leaves(file, start, digest)
+    if digest.new_leaves - digest.uuids:
+        _find_earlier_leaves(file, digest.uuids_from, digest)
     cursor.seal(file)
     session, facts = digest.finish(source), digest.facts
     return Reading(

@@ -25,8 +25,10 @@ class ToolInput(Shape):
 
     @property
     def subject(self) -> str:
-        values = self.command, self.file_path, self.notebook_path, self.pattern, self.url, self.query
-        return next((value for value in (*values, self.description) if isinstance(value, str)), "")
+        for value in self.command, self.file_path, self.notebook_path, self.pattern, self.url, self.query:
+            if type(value) is str:
+                return value
+        return self.description if type(self.description) is str else ""
 
 
 class Block(Shape):
