@@ -109,7 +109,8 @@ def test_one_serves_two_servers_and_keeps_their_environments_apart(world):
     opened(second.attach()).send(ENTER)
     environment = until(lambda: world.launches)[0]["environment"]
     assert [name for name in environment if name.startswith("OF_")] == ["OF_SECOND"]
-    assert (world.resident, first.panes, session.id in second.statuses()) == (resident, ["%0"], True)
+    until(lambda: session.id in second.statuses())
+    assert (world.resident, first.panes) == (resident, ["%0"])
     assert "OF_FIRST" not in resident.environ()
 
 

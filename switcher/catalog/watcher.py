@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from switcher.agents import AGENTS
 from switcher.catalog.catalog import Catalog
@@ -13,6 +14,7 @@ from switcher.catalog.events import Events
 from switcher.catalog.listing import Listing
 from switcher.errors import SwitcherError
 from switcher.files import data_dir, signs_dir
+from switcher.index.vocabulary import Vocabulary
 from switcher.live.discovery import Running
 from switcher.notes.store import Note, notes_file
 from switcher.session import Status
@@ -84,8 +86,6 @@ class Watcher:
             try:
                 listing = self.catalog.quick(None if thorough else grown)
                 self._after_look(listing)
-                if self._thread:
-                    listing.prepare()
             except (SwitcherError, OSError) as error:
                 listing = replace(self.listing, problem=str(error), progress=None)
             except Exception as error:  # Or the list would freeze for good, and nobody would know.
@@ -93,8 +93,10 @@ class Watcher:
             self._unsure |= bool(listing.problem)
             self.listing, self._looked = listing, time.monotonic()
             self._cost = self._looked - started
-            self._on_look()
-            return listing
+        if threading.current_thread() is self._thread:  # Anyone else is waiting for this to return.
+            listing.prepare()
+        self._on_look()
+        return listing
 
     def edit(self, session_id: str, edit: Edit) -> tuple[Note, Note]:
         """Change a session's note. The listing has the change when this returns."""
@@ -107,7 +109,7 @@ class Watcher:
             return change
 
     def _watch(self, when_idle: Callable[[], object]) -> None:
-        chores = [when_idle]
+        chores = [when_idle, partial(Vocabulary().near, b"warm")]  # Both import what a key must not wait for.
         if self.listing.is_glimpse:
             self.look()
         self._events.watch(self._folders(), eager=bool(self.viewers))

@@ -15,7 +15,7 @@ from switcher.resident.terminal import Terminal
 from switcher.ui.passages import Passages
 from switcher.ui.popup import Popup
 
-_SIZE_CHECK, _HEARTBEAT = 0.1, 0.5
+_SIZE_CHECK, _HEARTBEAT, _FOR_KEYS_TYPED_AHEAD = 0.1, 0.5, 0.01
 
 
 class Visit:
@@ -63,6 +63,7 @@ class Visit:
         with suppress(psutil.Error):
             self._client = psutil.Process(pid)
             self._client_command = self._client.cmdline()
+        await asyncio.sleep(_FOR_KEYS_TYPED_AHEAD)
         self.popup.update()
         while self._signal_client(signal.SIGUSR1):
             beat = time.monotonic()
