@@ -1,15 +1,17 @@
-"""Copying and comparing transcripts without ever overwriting one."""
+"""Copying and comparing transcripts without ever writing into one."""
 
 import os
 import shutil
 from pathlib import Path
+
+from switcher.files import make_folder
 
 _BLOCK = 1 << 20
 
 
 def duplicate(source: Path, target: Path) -> None:
     """As a hard link where it can be. Never over an existing file, and never leaving a part of one."""
-    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_folder(target.parent)
     try:
         os.link(source.resolve(), target)
     except FileExistsError:
@@ -25,6 +27,13 @@ def duplicate(source: Path, target: Path) -> None:
             draft.rename(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def supersede(source: Path, target: Path) -> None:
+    """Put a duplicate in place of `target` in one step."""
+    (draft := target.with_name(f".{target.name}.new")).unlink(missing_ok=True)  # A killed process left it.
+    duplicate(source, draft)
+    draft.replace(target)
 
 
 def holds_all_of(whole: Path, part: Path) -> bool:

@@ -48,7 +48,7 @@ def load_settings() -> Settings:
         return Settings()
     except UnicodeDecodeError:
         raise SwitcherError(f"{tilde(path)} is not UTF-8; save it as UTF-8") from None
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise SwitcherError(f"{tilde(path)}: {error}; correct the file or delete it") from None
 
 
@@ -98,4 +98,6 @@ def _words(section: dict[str, Any], key: str) -> list[str]:
     words = shlex.split(value) if isinstance(value, str) else value
     if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
         raise ValueError(f"{key} must be a string or a list of strings")
+    if any("\0" in word for word in words):
+        raise ValueError(f"{key} holds a null character")
     return [os.path.expanduser(word) for word in words]

@@ -1,5 +1,7 @@
 """The session that the person last left, so that the key and Enter lead back to it."""
 
+from contextlib import suppress
+
 from switcher.files import replace_file, state_dir
 
 
@@ -11,4 +13,5 @@ def last_left() -> str | None:
 
 
 def record_left(session_id: str) -> None:
-    replace_file(state_dir() / "last-left", session_id.encode())
+    with suppress(OSError):  # The jump is made, so a full disk must not make it look failed.
+        replace_file(state_dir() / "last-left", session_id.encode())

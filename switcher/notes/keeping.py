@@ -16,7 +16,7 @@ import orjson
 
 from switcher.agents import AGENTS
 from switcher.agents.protocol import Source
-from switcher.copies import duplicate
+from switcher.copies import duplicate, supersede
 from switcher.errors import SwitcherError
 from switcher.files import data_dir, replace_file, tilde
 from switcher.session import Profile, Session
@@ -77,7 +77,8 @@ class Kept:
                 f"Another file has taken the place of this session's transcript. "
                 f"Move {tilde(self.original)} away, and Switcher will put its copy back."
             )
-        for copy, original in self._pairs(self.copy, self.original):
+        # The transcript last: once that is back, the session counts as whole.
+        for copy, original in reversed(list(self._pairs(self.copy, self.original))):
             if not original.exists():
                 duplicate(copy, original)
         os.utime(self.original)  # Or the agent's next clean-up takes it again.
@@ -145,8 +146,7 @@ def _follow(original: Path, copy: Path) -> None:
         copy.rename(copy.with_name(f"{copy.name}.until-{time.time_ns()}"))
         duplicate(original, copy)
     elif ours.st_dev == theirs.st_dev or ours.st_nlink > 1:
-        duplicate(original, draft := copy.with_name(f".{copy.name}.{time.time_ns()}"))
-        draft.replace(copy)
+        supersede(original, copy)
     else:
         with original.open("rb") as source, copy.open("ab") as target:
             source.seek(ours.st_size)

@@ -20,7 +20,7 @@ _LEFT_BEHIND_SECONDS = 7 * 86400
 
 
 def _read(path: Path) -> dict[str, Any]:
-    with suppress(OSError, ValueError, TypeError):
+    with suppress(OSError, ValueError, TypeError, RecursionError):
         return dict(json.loads(path.read_bytes()))
     return {}
 

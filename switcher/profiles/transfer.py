@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from switcher.agents.protocol import Source
-from switcher.copies import duplicate, holds_all_of
+from switcher.copies import duplicate, holds_all_of, supersede
 from switcher.errors import SwitcherError
 from switcher.files import data_dir, private, tilde
 from switcher.session import Profile
@@ -63,9 +63,7 @@ class Transfer:
             elif not _covers(target, source):
                 if not _covers(source, target):
                     self._set_aside(target)
-                (draft := target.with_name(f".{target.name}.new")).unlink(missing_ok=True)
-                duplicate(source, draft)
-                draft.replace(target)
+                supersede(source, target)
 
     def verify(self) -> None:
         for source, target in self._pairs():
