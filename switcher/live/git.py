@@ -3,6 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
+from switcher.files import regular
+
 
 def repository(folder: Path) -> Path | None:
     with suppress(OSError, ValueError):
@@ -23,7 +25,7 @@ def main_worktree(folder: Path) -> Path | None:
         return None
     try:
         git = _git_folder(root)
-        common = (git / (git / "commondir").read_text(errors="replace").strip()).resolve()
+        common = (git / regular(git / "commondir").read_text(errors="replace").strip()).resolve()
     except (OSError, ValueError):
         return root
     return common.parent if common.name.startswith(".") else common
@@ -33,7 +35,7 @@ def current_branch(folder: str) -> str | None:
     if not (root := repository(Path(folder))):
         return None
     try:
-        head = (_git_folder(root) / "HEAD").read_text(errors="replace").strip()
+        head = regular(_git_folder(root) / "HEAD").read_text(errors="replace").strip()
     except (OSError, ValueError):
         return None
     if not head.startswith("ref:"):

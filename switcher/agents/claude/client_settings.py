@@ -5,6 +5,8 @@ from typing import Any
 
 import orjson
 
+from switcher.files import regular
+
 
 def settings_file(folder: str) -> Path:
     return Path(folder, "settings.json")
@@ -13,6 +15,6 @@ def settings_file(folder: str) -> Path:
 def read_settings(folder: str) -> Any:
     """Whatever the file holds, or an empty table if it cannot be read."""
     try:
-        return orjson.loads(settings_file(folder).read_text(encoding="utf-8-sig"))
+        return orjson.loads(regular(settings_file(folder)).read_text(encoding="utf-8-sig"))
     except (OSError, ValueError):
         return {}

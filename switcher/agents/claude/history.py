@@ -7,12 +7,13 @@ from contextlib import suppress
 import orjson
 
 from switcher.agents.jsonl import Cursor
+from switcher.files import regular
 
 _read: dict[str, tuple[Cursor, dict[str, float]]] = {}
 
 
 def last_prompts(folder: str) -> Mapping[str, float]:
-    with suppress(OSError), open(os.path.join(folder, "history.jsonl"), "rb") as file:
+    with suppress(OSError), regular(os.path.join(folder, "history.jsonl")).open("rb") as file:
         if folder not in _read or not _read[folder][0].continues(file):
             _read[folder] = Cursor(), {}
         cursor, times = _read[folder]

@@ -11,6 +11,7 @@ import orjson
 from switcher.agents.folders import OnError, entries_in, regular_stat, subfolders, version_of
 from switcher.agents.jsonl import Cursor
 from switcher.agents.protocol import Source
+from switcher.files import regular
 from switcher.session import Profile
 
 THREAD_ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -52,7 +53,7 @@ def names_file(home: str) -> str:
 @lru_cache(maxsize=4)
 def _names(path: str, _version: object) -> dict[str, str]:
     names = {}
-    with suppress(OSError), open(path, "rb") as file:
+    with suppress(OSError), regular(path).open("rb") as file:
         for record in Cursor().records(file, orjson.loads, lambda value: value):
             match record:
                 case {"id": str(thread), "thread_name": str(name)}:

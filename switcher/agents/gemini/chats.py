@@ -13,7 +13,7 @@ import orjson
 from switcher.agents import expiry
 from switcher.agents.folders import OnError, entries_in, hash_of, regular_stat, subfolders, version_of
 from switcher.agents.protocol import Source
-from switcher.files import tilde
+from switcher.files import regular, tilde
 from switcher.session import Profile
 
 _DEFAULT_AGE = "30d"
@@ -40,7 +40,7 @@ def find(folder: str, profile: Profile, on_error: OnError) -> Iterator[Source]:
 
 def _root_named_in(project: str) -> str:
     with suppress(OSError):
-        return Path(project, ".project_root").read_text("utf-8-sig", "replace").strip()
+        return regular(Path(project, ".project_root")).read_text("utf-8-sig", "replace").strip()
     return ""
 
 
@@ -62,7 +62,7 @@ def _known_folders(path: str, _version: object) -> dict[str, str]:
 
 def _load(path: str) -> Any:
     with suppress(OSError, ValueError):
-        return orjson.loads(Path(path).read_text("utf-8-sig"))
+        return orjson.loads(regular(path).read_text("utf-8-sig"))
     return None
 
 

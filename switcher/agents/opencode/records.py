@@ -14,6 +14,7 @@ from switcher.agents.folders import entries_in
 from switcher.agents.opencode import database
 from switcher.agents.opencode.sessions import storage_of
 from switcher.agents.shapes import Shape, decoded
+from switcher.files import regular
 
 
 class Times(Shape):
@@ -85,7 +86,7 @@ def with_records(path: str, work: Callable[[Header | None, MessageRows, PartRows
         messages.sort(key=lambda row: ((decoded(Message, row[1]) or Message()).time.created, row[0]))
         folder = os.path.join(storage_of(path), "part")
         parts = ((key, *part) for key, _ in messages for part in _files(f"{folder}/{os.fsdecode(key)}"))
-        return work(decoded(Header, Path(path).read_bytes()), messages, parts)
+        return work(decoded(Header, regular(path).read_bytes()), messages, parts)
     file, session_id = os.path.split(path)
 
     def fetch(db: sqlite3.Connection) -> Result:
@@ -102,4 +103,4 @@ def _files(folder: str) -> Iterator[tuple[bytes, bytes]]:
     for entry in entries_in(folder):
         with suppress(OSError):
             if entry.name.endswith(".json") and entry.is_file():
-                yield os.fsencode(entry.name.removesuffix(".json")), Path(entry.path).read_bytes()
+                yield os.fsencode(entry.name.removesuffix(".json")), regular(entry.path).read_bytes()
