@@ -11,6 +11,7 @@ from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
 from switcher.files import tilde
 from switcher.profiles import naming, sharing
+from switcher.profiles.leaving import leave
 from switcher.profiles.overview import Overview, overview
 from switcher.profiles.usage import Usage, offer
 from switcher.settings import load_settings
@@ -54,8 +55,11 @@ def _remove(name: str) -> None:
     account = naming.remove(name)
     if account.is_at(default_account().folder):
         _say("~/.claude is always listed, and is named default again.")
-    else:
-        _say(f"{account.name} is no longer a profile. {tilde(account.folder)} is as it was.")
+        return
+    _say(
+        f"{account.name} is no longer a profile. Its sessions and its login stay in {tilde(account.folder)}."
+    )
+    leave(account)
 
 
 def _share(name: str, owner_name: str | None) -> None:

@@ -10,6 +10,7 @@ import os
 import sys
 import time
 
+from switcher.corrections import note_start
 from switcher.profiles import reports
 
 TYPE_CHECKING = False
@@ -23,6 +24,8 @@ def main() -> None:
     event = json.load(sys.stdin.buffer)
     session_id, folder = event["session_id"], os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
     match event.get("hook_event_name"):
+        case "SessionStart" if event.get("source") in ("clear", "resume", "fork"):
+            note_start(folder, sys.argv[2], session_id)
         case "SessionEnd":
             reports.forget_session(session_id)
             if path := os.environ.get(reports.LAST_SESSION_VARIABLE):

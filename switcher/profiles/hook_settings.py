@@ -10,16 +10,16 @@ from typing import Any
 
 from switcher.agents.claude.client_settings import settings_file
 from switcher.errors import SwitcherError
-from switcher.files import backup_of, edit_user_file, tilde
+from switcher.files import backup_of, edit_user_file, regular, tilde
 
 Settings = dict[str, Any]
 
 _MODULE = "switcher.profiles.hook"
-_EVENTS = ("Stop", "StopFailure", "SessionEnd")
+_EVENTS = ("SessionStart", "Stop", "StopFailure", "SessionEnd")
 _START = f"import sys; sys.path.append(sys.argv[1]); from {_MODULE} import main; main()"
 _PYTHON = (sys.executable, "-IS", "-c", _START, str(Path(__file__).parents[2]))
-# Whatever becomes of this installation, the client sees a success and no output.
-HOOK_COMMAND = f"{shlex.join(_PYTHON)} >/dev/null 2>&1 || true"
+# Whatever becomes of this installation, the client sees a success and no output. $PPID is the client.
+HOOK_COMMAND = f"{shlex.join(_PYTHON)} $PPID >/dev/null 2>&1 || true"
 _PASS_ON = 'printf %s "${switcher_input%.}" |'
 
 
@@ -94,7 +94,7 @@ def parse_settings(content: bytes, place: str) -> Settings:
 
 
 def read_settings_file(path: Path) -> Settings:
-    return parse_settings(path.read_bytes(), tilde(path)) if path.exists() else {}
+    return parse_settings(regular(path).read_bytes(), tilde(path)) if path.exists() else {}
 
 
 def status_line_in(paths: Iterable[Path]) -> Settings | None:

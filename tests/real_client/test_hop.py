@@ -252,3 +252,14 @@ def test_a_continued_session_moves(world, tmux):
     arrived(tmux, pane, session)
     talk(tmux, pane, "And then")
     assert assert_goes_on(world, session, "And then") >= 2
+
+
+def test_the_start_hook_reports_under_the_clients_pid(world, tmux):
+    before = talk(tmux, pane := run(tmux), "Before the clear")["id"]
+    say(tmux, pane, "/clear")
+    after = row_in(tmux, pane, status="ready")["id"]
+    (registration,) = world.config.glob("sessions/*.json")
+    report = world.home / ".local/state/switcher/run/corrections" / registration.stem
+    until(lambda: report.exists() and json.loads(report.read_text())[1] == after != before)
+    say(tmux, pane, f"/resume {before}")
+    row_in(tmux, pane, id=before)

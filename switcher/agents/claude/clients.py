@@ -11,6 +11,7 @@ import orjson
 from switcher.agents.command_lines import arguments_to, value_of
 from switcher.agents.folders import SESSION_ID
 from switcher.agents.protocol import Client, Registration
+from switcher.corrections import session_of
 from switcher.session import IN_BACKGROUND, Status
 
 _PROGRAM = r"(^|/)claude(\.exe)?$|/claude/versions/[^/]+$|/claude-code/cli[\w-]*\.[cm]?js$"
@@ -42,11 +43,11 @@ def registrations(folder: str) -> list[Registration]:
 
 
 def _registration(entry: dict[str, Any], modified: float) -> Registration:
-    if not SESSION_ID.fullmatch(entry["sessionId"]):
+    if not SESSION_ID.fullmatch(session_id := session_of(entry)):
         raise ValueError("not a session id")
     status, note = _status(entry.get("status"), entry.get("waitingFor"))
     client = Client(
-        session_id=entry["sessionId"],
+        session_id=session_id,
         status=status,
         note=note,
         cwd=str(entry.get("cwd") or "") or None,
