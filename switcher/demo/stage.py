@@ -13,23 +13,31 @@ from pathlib import Path
 
 import psutil
 
-from switcher.demo.sessions import write_sessions
+from switcher.agents import AGENTS
+from switcher.demo.other_agents import WRITERS
+from switcher.demo.sessions import PROFILES, write_sessions
 from switcher.errors import SwitcherError
 from switcher.multiplexers import tmux_setup
 from switcher.multiplexers.tmux import Tmux
 from switcher.multiplexers.tmux_syntax import popup_command, unexpanded
 from switcher.notes.store import Note, editing_notes
+from switcher.profiles import naming, reports
 from switcher.resident import control
 
 _KEPT = ("TERM", "TERMINFO", "TERMINFO_DIRS", "LANG", "LC_ALL", "LC_CTYPE", "NO_COLOR", "TZ", "PYTHONPATH")
+_USAGE = {"home": (23, 3.7), "work": (78, 1.2)}  # The percentage, and the hours until it resets.
 _STATUS = " Demo │ F2 or C-b S: Switcher │ F10: leave │ "
 
 
 def write_stand_in(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     python = shlex.join([sys.executable, "-P", "-c", "from switcher.demo.client import main; main()"])
-    (folder / "claude").write_text(f'#!/bin/sh\nexec {python} "$@"\n')
-    (folder / "claude").chmod(0o700)
+    _write_script(folder / "claude", f'exec {python} "$@"')
+
+
+def _write_script(path: Path, line: str) -> None:
+    path.write_text(f"#!/bin/sh\n{line}\n")
+    path.chmod(0o700)
 
 
 @contextmanager
@@ -55,15 +63,26 @@ def demo_server() -> Iterator[Tmux]:
 
 def _populate(home: Path, tmux: Tmux) -> None:
     write_stand_in(home / "bin")
+    for name in WRITERS:
+        _write_script(home / "bin" / name, f'echo "This is a stand-in for {AGENTS[name].label}: {name} $*"')
     # A login shell may reset PATH, and must not then find the real client.
     (home / ".profile").write_text(f"PATH={shlex.quote(str(home / 'bin'))}:$PATH PS1='$ '\n")
     sessions = write_sessions(home)
+    _add_profiles(home)
     with editing_notes() as notes:
         notes |= {transcript.id: Note(tags=story.tags) for story, transcript in sessions if story.tags}
     live = [(story, transcript) for story, transcript in sessions if story.status]
     opening = ["-f", os.devnull, "new-session", "-d", "-s", "demo"]
     for story, transcript in live:
-        client = [str(home / "bin/claude"), "--resume", transcript.id, "--status", str(story.status)]
+        profile = ["env", f"CLAUDE_CONFIG_DIR={home / PROFILES[story.under]}"]
+        client = [
+            *profile,
+            str(home / "bin/claude"),
+            "--resume",
+            transcript.id,
+            "--status",
+            str(story.status),
+        ]
         tmux.run([*opening, "-n", Path(transcript.cwd).name, "-c", unexpanded(transcript.cwd), *client])
         opening = ["new-window"]
     popup = popup_command(control.CLIENT_COMMAND)
@@ -77,8 +96,16 @@ def _populate(home: Path, tmux: Tmux) -> None:
         tmux_setup.load_command(),
     )
     deadline = time.monotonic() + 5
-    while len(list(home.glob(".claude/sessions/*.json"))) < len(live) and time.monotonic() < deadline:
+    while len(list(home.glob(".claude*/sessions/*.json"))) < len(live) and time.monotonic() < deadline:
         time.sleep(0.02)
+
+
+def _add_profiles(home: Path) -> None:
+    now = time.time()
+    for name, folder in PROFILES.items():
+        used, hours = _USAGE[name]
+        account = naming.add(name, str(home / folder), export=False)
+        reports.note_usage(account.folder, {"five_hour": [used, now + hours * 3600, now]})
 
 
 def _clear_away(tmux: Tmux) -> None:
