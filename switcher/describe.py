@@ -5,7 +5,7 @@ import time
 from switcher.agents import AGENTS
 from switcher.session import UNIDENTIFIED, Session, Status
 from switcher.tags import hashed
-from switcher.text import counted, printable
+from switcher.text import clip, counted, printable
 
 GLYPHS = {
     Status.WAITING: "◐",
@@ -25,6 +25,11 @@ def title(session: Session) -> str:
     if session.live and session.empty:
         return "Unidentified session" if session.status is Status.UNKNOWN else "New session"
     return "Empty session" if session.empty else "Untitled session"
+
+
+def quoted(session: Session, cells: int = 60) -> str:
+    """For naming it in a sentence."""
+    return f"“{clip(title(session), cells)}”"
 
 
 def short_id(session: Session) -> str:

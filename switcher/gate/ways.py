@@ -21,7 +21,7 @@ from switcher.gate.hook import Reply
 from switcher.multiplexers import caller_in
 from switcher.prompt_markup import without_wrappers
 from switcher.session import Session
-from switcher.text import clip, printable
+from switcher.text import printable
 
 _TITLE_CELLS = 40
 _WAYS_ON = "It is saved: /clear starts fresh with it, and 2 keeps going here."
@@ -34,7 +34,7 @@ def offer(prompt: Prompt, reason: str) -> Reply:
         choices.append(("3", "window", "New window"))
     if earlier := _earlier(prompt):
         place = printable(f"{earlier.project}, {describe.state(earlier, time.time())}")
-        choices.append(("4", "earlier", f"Go to “{_title(earlier)}” ({place})"))
+        choices.append(("4", "earlier", f"Go to {describe.quoted(earlier, _TITLE_CELLS)} ({place})"))
     choices.append(("0", "edit", "Edit it"))
     preview = printable(" ".join(without_wrappers(prompt.text)[:400].split()))
     return {
@@ -68,7 +68,7 @@ def to_earlier(key: str, session_id: str, folder: str) -> Reply:
     held.check_deliverable(key)
     catalog, caller = Catalog(os.environ, with_text=False), caller_in(os.environ)
     session = catalog.quick().find(session_id)
-    reply: Reply = {"say": [f"The prompt goes to “{_title(session)}”. {_SAFETY_NET}"]}
+    reply: Reply = {"say": [f"The prompt goes to {describe.quoted(session, _TITLE_CELLS)}. {_SAFETY_NET}"]}
     if caller.host:
         # One that runs out of this caller's reach gets the prompt all the same.
         if isinstance(outcome := go(Request(session), caller, catalog), Question) and not session.live:
@@ -100,7 +100,3 @@ def _earlier(prompt: Prompt) -> Session | None:
 def _can_receive(session: Session) -> bool:
     is_own = session.profile == AGENTS["claude"].profile(os.environ)
     return is_own or plugin_setup.is_installed(session.profile)
-
-
-def _title(session: Session) -> str:
-    return clip(printable(describe.title(session)), _TITLE_CELLS)

@@ -15,7 +15,7 @@ from switcher.errors import SwitcherError
 from switcher.index.query import QUERY_LIMIT
 from switcher.session import Session
 from switcher.text import printable
-from switcher.ui import form
+from switcher.ui import form, views
 from switcher.ui.controls import Controls
 from switcher.ui.pages import DIGITS
 from switcher.ui.reader import Reader
@@ -84,7 +84,7 @@ class _Keys:
             if picker.menu or picker.choosing_row:
                 picker.menu, picker.choosing_row = None, False
             elif picker.editing:
-                self._controls.end_edit(None)
+                self._controls.marking.end_edit(None)
             elif not picker.browsing:
                 picker.reader = picker.help_scroll = None
             elif picker.list_mode:
@@ -109,12 +109,6 @@ class _Keys:
                 if picker.typing and event.data.isprintable() and not (picker.query or event.data == "?"):
                     popup.field.insert_text("?" + event.data)
 
-        @self.bindings.add(Keys.BracketedPaste)
-        def paste(event: KeyPressEvent) -> None:
-            picker.list_mode &= not picker.browsing
-            if picker.typing:
-                popup.field.insert_text(printable(event.data[: QUERY_LIMIT + 1]))
-
         # Line-editor modes that make no sense here.
         self._bind("c-r c-s c-o c-x c-z c-q c-l c-n c-p c-@ tab s-tab up down", True, lambda: None)
         self._bind(_ENTER, True, partial(choose, "enter"))
@@ -132,11 +126,11 @@ class _Keys:
             ("", "G end", lambda: picker.select(len(picker.rows))),
             ("tab s-tab", "/", lambda: setattr(picker, "list_mode", not picker.list_mode)),
             ("f1", "?", lambda: setattr(picker, "help_scroll", 0)),
-            ("c-a", "", controls.toggle_project),
-            ("c-g", "", controls.toggle_grouping),
-            ("c-l", "", controls.toggle_everything),
-            ("c-z", "u", controls.undo),
-            ("c-b", "", controls.offer_restore),
+            ("c-a", "", partial(views.toggle_project, picker)),
+            ("c-g", "", partial(views.toggle_grouping, picker)),
+            ("c-l", "", partial(views.toggle_everything, picker)),
+            ("c-z", "u", controls.marking.undo),
+            ("c-b", "", controls.menus.offer_restore),
             ("", "t", lambda: setattr(picker, "choosing_row", bool(picker.rows))),
             ("", "r", self._popup.refresh),
             ("", "q c", self._popup.cancel),
@@ -151,12 +145,14 @@ class _Keys:
 
         choosing = Condition(lambda: picker.choosing_row)
         self._bind(
-            _ENTER, choosing, lambda: self._with_row(picker.cursor - picker.page.start, controls.begin_edit)
+            _ENTER,
+            choosing,
+            lambda: self._with_row(picker.cursor - picker.page.start, controls.marking.begin_edit),
         )
         for number, digit in enumerate(DIGITS):
             self._bind(f"escape,{digit}", browsing, partial(self._with_row, number, controls.go))
             self._bind(digit, listing, partial(self._with_row, number, controls.go))
-            self._bind(digit, choosing, partial(self._with_row, number, controls.begin_edit))
+            self._bind(digit, choosing, partial(self._with_row, number, controls.marking.begin_edit))
 
     def on_a_session(self) -> None:
         controls = self._controls
@@ -168,14 +164,14 @@ class _Keys:
             ("c-f", either, partial(controls.go, fork=True)),
             ("c-o", either, partial(controls.go, new=True)),
             ("c-e", either, controls.switch_in_place),
-            ("c-y", either, controls.offer_copy),
+            ("c-y", either, controls.menus.offer_copy),
             ("c-r", browsing, controls.read),
             ("space", self._listing, controls.read),
-            ("c-t", browsing, controls.begin_edit),
-            ("c-s", browsing, controls.pin),
-            ("c-q", browsing, controls.hide),
-            ("c-k", browsing, controls.offer_move),
-            ("c-x", browsing, controls.offer_end),
+            ("c-t", browsing, controls.marking.begin_edit),
+            ("c-s", browsing, controls.marking.pin),
+            ("c-q", browsing, controls.marking.hide),
+            ("c-k", browsing, controls.menus.offer_move),
+            ("c-x", browsing, controls.menus.offer_end),
         ]
         for keys, when, action in actions:
             self._bind(keys, when, partial(self._with_session, action))
@@ -183,13 +179,32 @@ class _Keys:
     def in_the_field(self) -> None:
         picker, field = self._picker, self._popup.field
 
+        def insert(text: str) -> None:
+            field.insert_text(printable(text[: QUERY_LIMIT + 1]))
+
+        @self.bindings.add(Keys.BracketedPaste)
+        def paste(event: KeyPressEvent) -> None:
+            picker.list_mode &= not picker.browsing
+            if picker.typing:
+                insert(event.data)
+
+        @self.bindings.add(Keys.Any, filter=self._typing)
+        def type_all(event: KeyPressEvent) -> None:
+            """A paste with no brackets arrives as keys. One at a time, a large one would take minutes."""
+            typed, waiting = [event.data], event.key_processor.input_queue
+            while waiting and not isinstance(waiting[0].key, Keys):
+                typed.append(waiting.popleft().data)
+            insert("".join(typed))
+
         def complete() -> None:
             text = form.completed(picker.before_cursor, picker.completions[0])
             field.document = Document(text + field.document.text_after_cursor, len(text))
 
         self._bind("tab", Condition(lambda: bool(picker.completions)), complete)
         self._bind(
-            _ENTER, Condition(lambda: picker.editing is not None), lambda: self._controls.end_edit(field.text)
+            _ENTER,
+            Condition(lambda: picker.editing is not None),
+            lambda: self._controls.marking.end_edit(field.text),
         )
 
     def in_the_reader(self) -> None:
