@@ -4,9 +4,12 @@ import re
 import unicodedata
 from functools import cache
 
+FLAG_LETTERS = range(0x1F1E6, 0x1F200)  # Two of them make a flag.
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,4096}(?:\x07|\x1b\\)")
 _BLANK = re.compile(r"[\t-\r\x85\u2028\u2029]")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 # Controls and direction overrides, then the emoji modifiers whose width terminals disagree on.
 _INVISIBLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff\ud800-\udfff"
@@ -30,6 +33,9 @@ def without_controls(text: str) -> str:
 def cell_width(character: str) -> int:
     from wcwidth import wcwidth
 
+    # wcwidth gives these the width that they have in a cluster, but tmux and most terminals give each a cell.
+    if ord(character) in FLAG_LETTERS or unicodedata.category(character) == "Mc":
+        return 1
     return max(0, wcwidth(character))
 
 

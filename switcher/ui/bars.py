@@ -4,9 +4,9 @@ import os
 
 from switcher.session import Status
 from switcher.text import counted, printable
-from switcher.ui.lines import Line, line_width, wrapped
+from switcher.ui.lines import Line, joined, line_width, wrapped
 from switcher.ui.state import Notice, Picker
-from switcher.ui.style import ACCENT, PROBLEM, QUIET
+from switcher.ui.style import ACCENT, PROBLEM, QUIET, WARNING
 
 
 def tally(picker: Picker, cells: int) -> Line:
@@ -17,7 +17,7 @@ def tally(picker: Picker, cells: int) -> Line:
     count = f"{len(picker.rows):,} of {total:,}" if narrowed else counted(total, "session")
     parts = [(QUIET, f"{count}, all" if picker.everything else count)]
     if waiting := picker.listing.waiting:
-        parts.append(("class:waiting", f"{waiting} {Status.WAITING}"))
+        parts.append((WARNING, f"{waiting} {Status.WAITING}"))
     if picker.project:
         parts.append((ACCENT, f"in {printable(os.path.basename(picker.project))}"))
     if progress := picker.listing.progress:
@@ -26,7 +26,7 @@ def tally(picker: Picker, cells: int) -> Line:
         parts.append((ACCENT, f"scanning {picker.sifting}%"))
     while len(parts) > 1 and line_width(parts) + 3 * (len(parts) - 1) > cells:
         del parts[0]
-    return [fragment for part in parts for fragment in [(QUIET, " · "), part]][1:]
+    return joined([part] for part in parts)
 
 
 def remark(picker: Picker) -> Line:
@@ -46,18 +46,7 @@ def remark(picker: Picker) -> Line:
         return [(QUIET, "No exact match. Near spellings: "), (ACCENT, printable(", ".join(near)))]
     if (interrupted := picker.listing.interrupted) and not picker.query:
         return [(ACCENT, "ctrl+b"), ("", f" brings back {counted(len(interrupted), 'interrupted session')}")]
-    return _usage(picker)
-
-
-def _usage(picker: Picker) -> Line:
-    """Each profile's fullest window."""
-    line: Line = []
-    for usage in picker.accounts.usages:
-        if usage.windows:
-            window = max(usage.full or usage.windows, key=lambda window: window.used)
-            style = "class:waiting" if usage.full else QUIET
-            line += [(style, f"{printable(usage.profile.name)} {window}"), ("", "   ")]
-    return line[:-1]
+    return []
 
 
 def footer(picker: Picker, cells: int) -> list[Line]:
@@ -67,8 +56,8 @@ def footer(picker: Picker, cells: int) -> list[Line]:
         return wrapped([(style, printable(notice.text))], cells, most)
     hints = [hint.split(" ", 1) for hint in _hints(picker)]
     while True:
-        line = [part for key, does in hints for part in [(QUIET, " · "), ("", key), (QUIET, f" {does}")]][1:]
-        if line_width(line) <= cells or len(hints) <= 3:
+        line = joined([("", key), (QUIET, f" {does}")] for key, does in hints)
+        if line_width(line) <= cells or len(hints) <= 2:
             return [line]
         del hints[-3]
 
@@ -80,10 +69,10 @@ def _hints(picker: Picker) -> list[str]:
     if picker.help_scroll is not None:
         return ["↑↓ scroll", "esc back"]
     if picker.editing:
-        return ["enter save", "ctrl+u clear", "esc cancel"]
+        return ["ctrl+u clear", "enter save", "esc cancel"]
     if picker.reader:
-        matches = ["n/N next/previous match"] if picker.reader.matches else []
-        return [*matches, "j/k/space scroll", "g/G start/end", "ctrl+y copy", "enter go", "esc back"]
+        matches = ["n/N match"] if picker.reader.matches else []
+        return [*matches, "j/k scroll", "space page", "g/G start/end", "ctrl+y copy", "enter go", "esc back"]
     ending = ["? help" if picker.list_mode or not picker.query else "f1 help"]
     ending.append("q close" if picker.list_mode else "esc close")
     if not picker.rows:

@@ -5,7 +5,7 @@ from switcher.files import tilde
 from switcher.profiles.usage import next_with_room
 from switcher.session import AT_LIMIT, Said, Session, Status, Turn
 from switcher.text import printable
-from switcher.ui.lines import Line, clipped, highlighted, wrapped
+from switcher.ui.lines import Line, clipped, highlighted, joined, wrapped
 from switcher.ui.passages import Passages
 from switcher.ui.rows import status_style
 from switcher.ui.state import Picker
@@ -30,19 +30,15 @@ def draw_details(
     roomy = height >= _ROOMY_HEIGHT
     folder = [("", describe.on_branch(session.cwd and tilde(session.cwd), session))]
     state, place = _state(session, now), _place(session)
+    pressing = [_request(session), _way_on(picker, session)]
     if roomy:
         title = highlighted(describe.title(session), needles, STRONG)
-        tags = [(TAG, describe.tags(session))] if session.tags else []
-        facts = [title, tags, folder, _identity(picker, session), state, place, _request(session)]
-        facts += [_way_on(picker, session), *_usage(picker, session)]
-        lines = [*(part for fact in facts if fact for part in wrapped(fact, cells, 3)), []]
+        heading = joined([title, [(TAG, describe.tags(session))]], "  ")
+        about = [heading, folder, _identity(picker, session)]
+        lines = [*_paragraph(about, cells), *_paragraph([state, *pressing, place], cells)]
     else:
-        facts = [
-            folder,
-            [*state, ("", " · "), *place] if place else state,
-            _request(session),
-            _way_on(picker, session),
-        ]
+        origin = [(QUIET, picker.listing.origin(session))]
+        facts = [joined([folder, origin]), joined([state, place]), *pressing]
         lines = [clipped(fact, cells) for fact in facts if fact]
 
     room = height - len(lines)
@@ -60,6 +56,10 @@ def draw_details(
     return lines[:height]
 
 
+def _paragraph(facts: list[Line], cells: int) -> list[Line]:
+    return [*(line for fact in facts if fact for line in wrapped(fact, cells, 3)), []]
+
+
 def _state(session: Session, now: float) -> Line:
     state = describe.state(session, now)
     if session.live:
@@ -72,7 +72,7 @@ def _place(session: Session) -> Line:
     if not (live := session.live):
         return []
     place = live.pane.label if live.pane else "in the background" if live.job else f"process {live.pid}"
-    return [("", printable(f"{place} · {live.tty}" if live.tty else place))]
+    return [(QUIET, printable(f"{place} · {live.tty}" if live.tty else place))]
 
 
 def _request(session: Session) -> Line:
@@ -91,13 +91,12 @@ def _way_on(picker: Picker, session: Session) -> Line:
     return [("", accounts.offer(session))] if accounts.offer(session) else []
 
 
-def _usage(picker: Picker, session: Session) -> list[Line]:
-    usage = picker.accounts.usage(session)
-    return [[(QUIET, fact)] for fact in usage.facts] if usage else []
-
-
 def _identity(picker: Picker, session: Session) -> Line:
-    facts = describe.counts(session), session.path and session.id[:8], picker.listing.origin(session)
+    facts = (
+        describe.counts(session),
+        session.path and describe.short_id(session),
+        picker.listing.origin(session),
+    )
     return [(QUIET, printable(" · ".join(fact for fact in facts if fact)))]
 
 

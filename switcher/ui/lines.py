@@ -1,11 +1,11 @@
 """Lines of styled text, measured in terminal cells."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from switcher.index.folding import spans
 from switcher.text import head, width
-from switcher.ui.style import MATCH
+from switcher.ui.style import MATCH, QUIET
 
 Line = list[tuple[str, str]]
 
@@ -14,6 +14,12 @@ _WORD = re.compile(r" *[^ ]+| +")
 
 def line_width(line: Line) -> int:
     return sum(width(text) for _, text in line)
+
+
+def joined(parts: Iterable[Line], between: str = " · ") -> Line:
+    """Leaving out those that have no text."""
+    kept = (part for part in parts if any(text for _, text in part))
+    return [fragment for part in kept for fragment in [(QUIET, between), *part]][1:]
 
 
 def highlighted(text: str, needles: Sequence[bytes], style: str = "") -> Line:

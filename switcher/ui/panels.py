@@ -56,12 +56,12 @@ _HELP = {
         ("profile:work", "or agent:claude"),
     ],
 }
-_COLUMN = 33
+_COLUMN, _KEY_CELLS = 33, 7
 
 
 def draw_panel(picker: Picker, cells: int, height: int) -> list[Line]:
     if picker.menu:
-        return _menu(picker.menu, cells)
+        return _menu(picker.menu, cells, height)
     if picker.help_scroll is None:
         return _nothing(picker, cells)
     lines = _help(cells)
@@ -83,12 +83,16 @@ def _help(cells: int) -> list[Line]:
     ][:-1]
 
 
-def _menu(menu: Menu, cells: int) -> list[Line]:
-    lines = [*wrapped([(STRONG, printable(menu.message))], cells, 4), []]
-    for key, label in [*(option[:2] for option in menu.options), ("esc", "back")]:
-        first, *rest = wrapped([("", printable(label))], cells - 7, 2)
-        lines += [[(ACCENT, f"{key:7}"), *first], *([("", " " * 7), *line] for line in rest)]
-    return lines
+def _menu(menu: Menu, cells: int, height: int) -> list[Line]:
+    """Where lines are short, the message gives way to the options."""
+    most = 2 if 2 * len(menu.options) < height else 1
+    options: list[Line] = []
+    for key, label, _ in menu.options:
+        first, *rest = wrapped([("", printable(label))], cells - _KEY_CELLS, most)
+        options += [[(ACCENT, key.ljust(_KEY_CELLS)), *first]]
+        options += [[("", " " * _KEY_CELLS), *line] for line in rest]
+    message = wrapped([(STRONG, printable(menu.message))], cells, max(1, min(6, height - len(options))))
+    return [*message, *[[]] * (len(message) + len(options) < height), *options]
 
 
 def _nothing(picker: Picker, cells: int) -> list[Line]:

@@ -8,7 +8,7 @@ from switcher.files import tilde
 from switcher.index.folding import fold
 from switcher.session import IN_BACKGROUND, STRIP_CELLS, Session
 from switcher.text import clip, head, printable, width
-from switcher.ui.lines import Line, clipped, highlighted, spread
+from switcher.ui.lines import Line, clipped, highlighted, joined, line_width, spread
 from switcher.ui.pages import DIGITS
 from switcher.ui.passages import Passages
 from switcher.ui.state import Picker
@@ -20,6 +20,7 @@ _NARROWEST_WITH_STRIP = 64
 
 def draw_rows(picker: Picker, passages: Passages, cells: int, now: float) -> list[Line]:
     lines: list[Line] = []
+    needles = picker.results.needles
     for position, index in enumerate(picker.page):
         if (heading := picker.pages.headings.get(index)) is not None:
             lines.append(_heading(heading, cells))
@@ -30,11 +31,18 @@ def draw_rows(picker: Picker, passages: Passages, cells: int, now: float) -> lis
         number = (ACCENT if picker.list_mode else QUIET, f"{DIGITS[position : position + 1]:2}")
         room = cells - 1 - indent
         state = "gone" if session.id in picker.gone else describe.state(session, now)
-        title = _title(session, picker.results.needles, selected, room - width(state) - 2)
-        about = _about(picker, session, passages, room)
+        title = highlighted(describe.title(session), needles, STRONG if selected else "")
+        tags = highlighted(describe.tags(session), needles, TAG) if session.tags else []
+        # Tags that would cost the title some of its words go below it.
+        if line_width(tagged := joined([title, tags], "  ")) <= room - width(state) - 2:
+            title, tags = tagged, []
+        marks = _marks(picker, session, room // 2)
+        left = room - line_width(marks) - 2
+        tags = clipped(tags, left * 2 // 3)
+        about = _about(picker, session, passages, left - line_width(tags) - 2 * bool(tags))
         lines += [
             [bar, *strip, number, *spread(title, [(status_style(session), state)], room)],
-            [bar, ("", " " * indent), *spread(about, _marks(picker, session), room)],
+            [bar, ("", " " * indent), *spread(joined([tags, about], "  "), marks, room)],
         ]
     return lines
 
@@ -42,18 +50,6 @@ def draw_rows(picker: Picker, passages: Passages, cells: int, now: float) -> lis
 def _heading(folder: str, cells: int) -> Line:
     name = clip(printable(tilde(folder)) or "No folder", cells - 4)
     return [(f"{tint(os.path.basename(folder))} bold", f" {name} "), (QUIET, "─" * (cells - width(name) - 2))]
-
-
-def _title(session: Session, needles: tuple[bytes, ...], selected: bool, cells: int) -> Line:
-    """Where both do not fit, the tags get up to half."""
-    title = describe.title(session)
-    tags = clip(describe.tags(session), max(cells // 2, cells - width(title) - 2))
-    line = highlighted(title, needles, STRONG if selected else "")
-    return (
-        [*clipped(line, cells - width(tags) - 2), ("", "  "), *highlighted(tags, needles, TAG)]
-        if tags
-        else line
-    )
 
 
 def status_style(session: Session) -> str:
@@ -66,7 +62,7 @@ def _strip(session: Session) -> Line:
     return [(QUIET if quiet else colour, "".join(bars)) for quiet, bars in runs]
 
 
-def _marks(picker: Picker, session: Session) -> Line:
+def _marks(picker: Picker, session: Session, cells: int) -> Line:
     words, live = describe.marks(session), session.live
     if not live:
         words += ["script"] * session.scripted
@@ -78,7 +74,10 @@ def _marks(picker: Picker, session: Session) -> Line:
         words.append("+ task")
     move = picker.accounts.move(session)
     words += filter(None, [picker.listing.origin(session) + (f" → {printable(move.target)}" if move else "")])
-    return [(QUIET, " · ".join(words)), (ACCENT, (" " * bool(words) + "◂ here") * picker.is_here(session))]
+    here = [(ACCENT, "◂ here")] if picker.is_here(session) else []
+    while words and width(" · ".join(words)) + line_width(here) > cells:
+        words.pop()
+    return joined([[(QUIET, " · ".join(words))], here], " ")
 
 
 def _about(picker: Picker, session: Session, passages: Passages, cells: int) -> Line:
@@ -94,5 +93,9 @@ def _about(picker: Picker, session: Session, passages: Passages, cells: int) -> 
             before = head(before[::-1], lead)[::-1]
             before = "…" + (before.partition(" ")[2] or before)
         return [(QUIET, project), *highlighted(before + rest, needles, QUIET)]
-    counts = describe.counts(session)
-    return [*highlighted(place, needles, QUIET), (QUIET, f" · {counts}" if place and counts else counts)]
+    line, counts = highlighted(place, needles, QUIET), describe.counts(session)
+    # A count is shown whole or not at all.
+    for shown in counts, counts.partition(", ")[0]:
+        if line_width(longer := joined([line, [(QUIET, shown)]])) <= cells:
+            return longer
+    return line

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from switcher import describe
-from switcher.ui import bars, panels
+from switcher.ui import bars, gauges, panels
+from switcher.ui.charset import for_terminal
 from switcher.ui.details import draw_details
 from switcher.ui.lines import Line, clipped, line_width, padded, spread
 from switcher.ui.pages import ROW_HEIGHT
@@ -12,7 +13,7 @@ from switcher.ui.prose import WIDEST_TEXT
 from switcher.ui.reader import Reader
 from switcher.ui.rows import draw_rows
 from switcher.ui.state import Picker
-from switcher.ui.style import ACCENT, QUIET, STRONG
+from switcher.ui.style import ACCENT, QUIET, STRONG, TAG
 
 QUERY_COLUMN, LIST_TOP = 3, 2
 _NARROWEST_SIDE_BY_SIDE, _LOWEST_WITH_DETAILS = 110, 16
@@ -36,11 +37,12 @@ def draw(picker: Picker, passages: Passages, cells: int, height: int, now: float
         frame = _browsing(picker, passages, cells, height, now)
     footer = [[("", " "), *line] for line in bars.footer(picker, cells - 2)]
     lines = (frame.lines + [[]] * height)[: max(1, height - len(footer))] + footer
-    return frame._replace(lines=[clipped(line, cells) for line in lines[:height]])
+    shown = [[(style, for_terminal(text)) for style, text in clipped(line, cells)] for line in lines[:height]]
+    return frame._replace(lines=shown)
 
 
 def _reading(reader: Reader, cells: int) -> list[Line]:
-    title = [(STRONG, f" {describe.title(reader.session)}"), (ACCENT, f" {describe.tags(reader.session)}")]
+    title = [(STRONG, f" {describe.title(reader.session)}"), (TAG, f"  {describe.tags(reader.session)}")]
     match = f"match {reader.match_number} of {len(reader.matches):,} · " if reader.current else ""
     rows = [[(ACCENT, "›") if row is reader.current else ("", " "), *row.line] for row in reader.visible]
     header = spread(title, [(QUIET, f"{match}{reader.percent}%")], cells - 1)
@@ -61,10 +63,16 @@ def _browsing(picker: Picker, passages: Passages, cells: int, height: int, now: 
         listed = draw_rows(picker, passages, list_cells, now)
     tally = bars.tally(picker, list_cells // 2 + 6)
     prompt = [(ACCENT if picker.typing else QUIET, " ✎ " if picker.editing else " > ")]
-    lines = [spread(prompt, tally, list_cells), [("", "   "), *bars.remark(picker)], *listed] + [[]] * body
+    remark = [("", "   "), *bars.remark(picker)]
+    if len(remark) == 1 and picker.browsing and not beside:
+        remark = spread([], gauges.usage_line(picker.accounts.usages, list_cells - 2), list_cells)
+    lines = [spread(prompt, tally, list_cells), remark, *listed] + [[]] * body
 
     if (session := picker.selected) and beside:
-        details = draw_details(picker, session, passages, (beside - 3, body), now) + [[]] * body
+        usage = gauges.usage_table(picker.accounts.usages, body // 5)
+        room = body - len(usage) - bool(usage)
+        details = draw_details(picker, session, passages, (beside - 3, room), now)
+        details += [[]] * (body - len(details) - len(usage)) + usage
         lines = [
             [*padded(left, list_cells), ("", " "), (QUIET, "│"), ("", " "), *right]
             for left, right in zip(lines[:body], details, strict=False)

@@ -20,8 +20,8 @@ STYLE = Style.from_dict(
         "unknown": "dim",
     }
 )
-ACCENT, QUIET, STRONG, MATCH, PROBLEM, TAG = (
-    f"class:{name}" for name in ("accent", "quiet", "strong", "match", "problem", "tag")
+ACCENT, QUIET, STRONG, MATCH, PROBLEM, TAG, WARNING = (
+    f"class:{name}" for name in ("accent", "quiet", "strong", "match", "problem", "tag", "waiting")
 )
 _TINTS = ("ansiblue", "ansigreen", "ansimagenta", "ansicyan", "ansiyellow")
 
