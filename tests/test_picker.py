@@ -10,6 +10,8 @@ from switcher.describe import age
 from switcher.index.search import Document
 from switcher.multiplexers import Caller, Pane
 from switcher.multiplexers.tmux import Tmux
+from switcher.profiles.overview import Overview
+from switcher.profiles.usage import Usage, Window
 from switcher.session import Live, Profile, Session, Status
 from switcher.text import width
 from switcher.ui.passages import Passages
@@ -146,3 +148,36 @@ def test_the_details_say_where_a_session_is_and_what_it_wants(size):
         "why?",
     ):
         assert expected in text
+
+
+def drawn(picker, size):
+    return ["".join(text for _, text in line) for line in draw(picker, Passages(), *size, NOW).lines]
+
+
+def test_tags_and_counts_give_way_to_the_title_and_the_place():
+    fields = {"cwd": "/api-gateway", "branch": "fix", "tags": ("wip",), "prompts": 38, "files": 6}
+    picker = Picker(listing(session("Token refresh keeps 401ing on retry", 5, **fields)))
+    wide, narrow = ([line.strip("▌· ") for line in drawn(picker, (cells, 10))[2:4]] for cells in (90, 44))
+    assert "on retry  #wip" in wide[0]
+    assert wide[1] == "api-gateway on fix · 38 prompts, 6 files"
+    assert narrow == ["1 Token refresh keeps 401ing on retry   5m", "#wip  api-gateway on fix · 38 prompts"]
+
+
+@pytest.mark.parametrize(
+    ("size", "expected"),
+    [
+        ((140, 30), ["│ home 5h █······· 10%", "│      7d ████···· 50%", "│   w2 5h ████████ 95%"]),
+        ((140, 12), ["│ home 7d ████···· 50%", "│   w2 5h ████████ 95%"]),
+        ((80, 24), ["home 7d ████···· 50%   w2 5h ████████ 95%"]),
+        ((40, 10), ["home 50% · w2 95%"]),
+    ],
+)
+def test_usage_is_shown_as_fully_as_there_is_room_for(size, expected):
+    home = [Window("five_hour", 10, None), Window("seven_day", 50, None)]
+    full = [Window("five_hour", 95, None)]
+    usages = [
+        Usage(Profile("claude", "home", "/c"), home, [], None),
+        Usage(Profile("claude", "w2", "/w"), full, full, None),
+    ]
+    text = "\n".join(drawn(Picker(listing(session("a", 1)), accounts=Overview(usages)), size))
+    assert [part for part in expected if part not in text] == []

@@ -119,9 +119,9 @@ def test_in_a_locale_without_unicode_the_picker_is_drawn_in_ascii(world, tmux):
     assert "1 Cafe ? ?  done" in terminal.text
     assert terminal.text.isascii()
     assert columns_of(terminal, "|") == {0, 90}
-    os.write(terminal.fd, b"\xe9\xff")
-    terminal.wait_for("of 2")
-    terminal.send("\x15cafe\x12")
+    os.write(terminal.fd, b"ca\xe9\xfffe")
+    terminal.wait_for("> cafe")
+    terminal.send("\x12")
     terminal.wait_for("| Cafe")
 
 
