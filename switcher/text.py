@@ -5,6 +5,7 @@ import unicodedata
 from functools import cache
 
 FLAG_LETTERS = range(0x1F1E6, 0x1F200)  # Two of them make a flag.
+_MAYBE_NOT_ONE_CELL = re.compile(r"[^ -~·…\u2500-\u259f]")  # All but ASCII and what lines are drawn with.
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,4096}(?:\x07|\x1b\\)")
 _BLANK = re.compile(r"[\t-\r\x85\u2028\u2029]")
 _CONTROL = re.compile(
@@ -40,7 +41,9 @@ def cell_width(character: str) -> int:
 
 
 def width(text: str) -> int:
-    return len(text) if text.isascii() else sum(map(cell_width, text))
+    if text.isascii():
+        return len(text)
+    return len(text) + sum([cell_width(character) - 1 for character in _MAYBE_NOT_ONE_CELL.findall(text)])
 
 
 def head(text: str, cells: int) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from switcher.index.folding import spans
 from switcher.text import head, width
@@ -9,17 +10,21 @@ from switcher.ui.style import MATCH, QUIET
 
 Line = list[tuple[str, str]]
 
+_text_of = itemgetter(1)
 _WORD = re.compile(r" *[^ ]+| +")
 
 
 def line_width(line: Line) -> int:
-    return sum(width(text) for _, text in line)
+    return width("".join(map(_text_of, line)))
 
 
 def joined(parts: Iterable[Line], between: str = " · ") -> Line:
     """Leaving out those that have no text."""
-    kept = (part for part in parts if any(text for _, text in part))
-    return [fragment for part in kept for fragment in [(QUIET, between), *part]][1:]
+    line: Line = []
+    for part in parts:
+        if any(map(_text_of, part)):
+            line += [(QUIET, between), *part] if line else part
+    return line
 
 
 def highlighted(text: str, needles: Sequence[bytes], style: str = "") -> Line:
@@ -28,7 +33,7 @@ def highlighted(text: str, needles: Sequence[bytes], style: str = "") -> Line:
 
 def marked(line: Line, needles: Sequence[bytes]) -> Line:
     """With the needles highlighted, also where one runs over several fragments."""
-    if not (found := spans("".join(text for _, text in line), needles)):
+    if not (found := needles and spans("".join(map(_text_of, line)), needles)):
         return line
     result: Line = []
     offset = 0
