@@ -114,7 +114,8 @@ class Listing:
 
     def prepare(self) -> None:
         """Work out now what the first frame would have to."""
-        _ = self._finder.unlearned(), self.by_id, self.tags, self.waiting, self._agents
+        self._finder.prepare()
+        _ = self.by_id, self.tags, self.waiting, self._agents
 
     def sift(
         self, results: Results, cancelled: Callable[[], bool] = lambda: False

@@ -109,7 +109,8 @@ class Watcher:
             return change
 
     def _watch(self, when_idle: Callable[[], object]) -> None:
-        chores = [when_idle, partial(Vocabulary().near, b"warm")]  # Both import what a key must not wait for.
+        # Both import what a key must not wait for.
+        chores: list[Callable[[], object]] = [when_idle, partial(Vocabulary().near, b"warm")]
         if self.listing.is_glimpse:
             self.look()
         self._events.watch(self._folders(), eager=bool(self.viewers))

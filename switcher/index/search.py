@@ -2,8 +2,8 @@
 
 import re
 import time
-from collections.abc import Callable, Collection, Sequence
-from operator import add, attrgetter
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from stringzilla import contains
@@ -12,6 +12,7 @@ from switcher.index.document import Document, last_active
 from switcher.index.folding import fold
 from switcher.index.learner import Learner
 from switcher.index.query import STATES, Field, Term, age_in_seconds
+from switcher.index.scanner import Scanner
 from switcher.session import Said, Session
 
 __all__ = ["Document", "Finder", "Results"]
@@ -19,7 +20,6 @@ __all__ = ["Document", "Finder", "Results"]
 # What a word scores, by where it is found. A match inside the conversation scores nothing.
 _TITLE_WORD, _TITLE, _PLACE, _TOGETHER = 8, 6, 3, 1
 _SHORTEST_ID_PREFIX = 6
-_REMEMBERED, _WORTH_A_LOOK_UP = 32, 100
 _MOST_CHECKED_FOR_PHRASE = 500
 _session = attrgetter("session")
 
@@ -32,21 +32,19 @@ class Results(NamedTuple):
 
 
 class Finder:
-    """It remembers what it found, so that one more letter scans only the sessions that are left."""
+    """Searches one list of documents. Here a document is its number, counting from the newest."""
 
     def __init__(self, documents: Sequence[Document], learner: Learner) -> None:
-        self._learner, self._by_id = learner, {one.session.id: one for one in documents}
-        self._unlearned = self._by_id
-        self._documents, self._sessions = documents, list(map(_session, documents))
-        self._newest_first = sorted(documents, key=last_active, reverse=True)
-        self._found: dict[frozenset[bytes], list[Document]] = {}
+        self._as_given, self._unranked = documents, list(map(_session, documents))
+        self._documents = sorted(documents, key=last_active, reverse=True)
+        self._sessions = list(map(_session, self._documents))
+        self._scanner = Scanner(self._documents, learner)
+
+    def prepare(self) -> None:
+        self._scanner.unlearned()
 
     def search(
-        self,
-        terms: Sequence[Term],
-        within: Callable[[Session], bool] | None = None,
-        *,
-        guessing: bool = True,
+        self, terms: Sequence[Term], within: Callable[[Session], bool] | None = None, *, guessing: bool = True
     ) -> Results:
         """The matching sessions: best first if there are words to rank by, else in the order given."""
         if scans := tuple(term for term in terms if term.field is Field.OUTPUT):
@@ -54,106 +52,60 @@ class Finder:
             newest_first = sorted(rest.sessions, key=lambda session: -session.last_active)
             marked = (*rest.needles, *(term.needle for term in scans if not term.negated))
             return Results(newest_first, marked, scans=scans)
-        if not (terms or within):
-            return Results(self._sessions)
+        tests = [(_test(term), term.negated) for term in terms if not term.is_word]
+        if within:
+            tests.insert(0, (lambda document: within(document.session), False))
 
-        def passing(documents: Sequence[Document]) -> Sequence[Document]:
-            documents = [one for one in documents if within(one.session)] if within else documents
-            for test, negated in [(_test(term), term.negated) for term in terms if not term.is_word]:
-                documents = [one for one in documents if test(one) != negated]
-            return documents
+        def passing(numbers: Sequence[int], documents: Sequence[Document] = self._documents) -> Sequence[int]:
+            for test, negated in tests:
+                numbers = [number for number in numbers if test(documents[number]) != negated]
+            return numbers
 
-        words = [term for term in terms if term.is_word]
+        words, scanner = [term for term in terms if term.is_word], self._scanner
         edited = tuple(term.needle for term in terms if term.field is Field.FILE and not term.negated)
         if not words:
-            return Results(list(map(_session, passing(self._documents))), edited)
+            kept = passing(range(len(self._unranked)), self._as_given)
+            return Results([self._unranked[number] for number in kept] if tests else self._unranked, edited)
         needles = [word.needle for word in words]
-        if found := passing(self._with_all(needles)):
-            return Results(_ranked(found, needles), (*needles, *edited))
+        if found := passing(scanner.with_all(needles)):
+            return Results(self._ranked(found, needles), (*needles, *edited))
 
         guesses = {
-            word.needle: self._learner.near(word.needle)
+            word.needle: scanner.learner.near(word.needle)
             for word in words
-            if guessing
-            and not word.quoted
-            and (len(words) == 1 or not passing(self._with_all([word.needle])))
+            if guessing and not word.quoted and not passing(scanner.with_all([word.needle]))
         }
         if not (guesses and all(guesses.values())):
             return Results([], (*needles, *edited))
-        found = self._with_all([needle for needle in needles if needle not in guesses])
-        for choices in guesses.values():
-            either = {id(one): one for choice in choices for one in self._narrowed(found, choice)}
-            found = sorted(either.values(), key=last_active, reverse=True)
-        found = passing(found)
+        exact = scanner.with_all([needle for needle in needles if needle not in guesses])
+        either = [
+            {n for choice in choices for n in scanner.among(exact, choice)} for choices in guesses.values()
+        ]
+        found = passing(sorted(set.intersection(*either)))
         needles = [choice for needle in needles for choice in guesses.get(needle, [needle])]
         near = [choice for choices in guesses.values() for choice in choices]
-        shown = tuple(word.decode() for word in near if any(one.holds(word) for one in found))
-        return Results(_ranked(found, needles), (*needles, *edited), shown)
+        shown = tuple(word.decode() for word in near if any(self._documents[n].holds(word) for n in found))
+        return Results(self._ranked(found, needles), (*needles, *edited), shown)
 
-    def _with_all(self, needles: Collection[bytes]) -> list[Document]:
-        """Newest first."""
-        wanted = frozenset(needles)
-        wider = [
-            item
-            for item in list(self._found.items())
-            if all(any(part in needle for needle in wanted) for part in item[0])
-        ]
-        done, found = min(wider, key=lambda item: len(item[1]), default=(frozenset(), self._newest_first))
-        # Long words tend to be the rare ones, and leave the least to scan for the others.
-        for needle in sorted(wanted - done, key=len, reverse=True):
-            found = self._narrowed(found, needle)
-        self._found = dict([*self._found.items(), (wanted, found)][-_REMEMBERED:])
-        return found
-
-    def unlearned(self) -> dict[str, Document]:
-        learned = self._learner.learned
-        self._unlearned = {key: one for key, one in self._unlearned.items() if learned.get(key) is not one}
-        return self._unlearned
-
-    def _narrowed(self, documents: list[Document], needle: bytes) -> list[Document]:
-        if len(documents) > _WORTH_A_LOOK_UP:
-            unlearned = self.unlearned()  # First, as more may be learned meanwhile.
-            holders = self._learner.vocabulary.holders(needle) if len(unlearned) < len(documents) else None
-            if holders is not None and documents is self._newest_first:
-                some = [self._by_id[key] for key in holders | unlearned.keys() if key in self._by_id]
-                documents = sorted(some, key=last_active, reverse=True)
-            elif holders is not None:
-                documents = [
-                    one for one in documents if one.session.id in holders or one.session.id in unlearned
-                ]
-        return _with(documents, needle)
-
-
-def _with(documents: Sequence[Document], needle: bytes) -> list[Document]:
-    return [one for one in documents if contains(one.head, needle) or contains(one.body, needle)]
-
-
-def _ranked(newest_first: Sequence[Document], needles: list[bytes]) -> list[Session]:
-    scores = _scores(newest_first, needles[0]) if newest_first else []
-    for needle in needles[1:]:
-        scores = list(map(add, scores, _scores(newest_first, needle)))
-    phrase = b" ".join(needles)
-    for index, one in enumerate(newest_first if len(needles) > 1 else ()):
-        # Where so many match, an old conversation would not reach the first pages by this anyway.
-        if index < _MOST_CHECKED_FOR_PHRASE or scores[index]:
-            together = contains(one.title, phrase) or (
-                index < _MOST_CHECKED_FOR_PHRASE and contains(one.body, phrase)
-            )
-            scores[index] += _TOGETHER * together
-    order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
-    return list(map(list(map(_session, newest_first)).__getitem__, order))
-
-
-def _scores(documents: Sequence[Document], needle: bytes) -> list[int]:
-    word, may_be_id = b" " + needle, len(needle) >= _SHORTEST_ID_PREFIX
-    return [
-        (_TITLE_WORD if contains(one.title, word) else _TITLE)
-        if contains(one.title, needle)
-        else _PLACE
-        if contains(one.place, needle)
-        else _TITLE_WORD * (may_be_id and one.head.startswith(needle))
-        for one in documents
-    ]
+    def _ranked(self, found: Sequence[int], needles: list[bytes]) -> list[Session]:
+        scores = [0] * len(self._documents)
+        for needle in needles:
+            word, may_be_id = b" " + needle, len(needle) >= _SHORTEST_ID_PREFIX
+            titles, places, heads = self._scanner.titles, self._scanner.places, self._scanner.heads
+            for number in self._scanner.in_head(needle):
+                if contains(titles[number], needle):
+                    scores[number] += _TITLE_WORD if contains(titles[number], word) else _TITLE
+                elif contains(places[number], needle):
+                    scores[number] += _PLACE
+                elif may_be_id and heads[number].startswith(needle):
+                    scores[number] += _TITLE_WORD
+        if len(needles) > 1:
+            phrase = b" ".join(needles)
+            # Where more match, an old conversation would not reach the first pages by this anyway.
+            newest = self._scanner.among(found[:_MOST_CHECKED_FOR_PHRASE], phrase)
+            for number in {*newest, *self._scanner.in_head(phrase)}:
+                scores[number] += _TOGETHER
+        return list(map(self._sessions.__getitem__, sorted(found, key=scores.__getitem__, reverse=True)))
 
 
 def _test(term: Term) -> Callable[[Document], bool]:

@@ -4,6 +4,7 @@ A Window would measure and style every character again on each key. Most lines d
 canvas keeps their cells.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -49,7 +50,8 @@ class Canvas(Container):
         for y, line in enumerate(self.frame.lines):
             screen.data_buffer[y].update(_cells(tuple(line)))
         screen.height = write_position.height
-        mouse_handlers.set_mouse_handler_for_range(0, write_position.width, 1, screen.height, self._on_mouse)
+        anywhere: defaultdict[int, MouseHandler] = defaultdict(lambda: self._on_mouse)
+        mouse_handlers.mouse_handlers.update(dict.fromkeys(range(1, screen.height), anywhere))
         field = WritePosition(QUERY_COLUMN, 0, self.frame.query_cells, 1)
         if field.width:
             self._query_field.write_to_screen(screen, mouse_handlers, field, parent_style, erase_bg, z_index)

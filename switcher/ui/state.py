@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 from switcher.catalog.listing import Listing
@@ -192,7 +193,8 @@ class Picker:
         self._results = found._replace(sessions=rows)
 
     def _preselected(self, rows: list[Session]) -> int:
-        away = [(index, row) for index, row in enumerate(rows) if not self.is_here(row)]
-        waiting = (index for index, row in away if row.status is Status.WAITING)
-        left = (index for index, row in away if row.id == self.last_left and row.live)
-        return next(waiting, next(left, away[0][0] if away else 0))
+        live = [(index, row) for index, row in enumerate(rows) if row.live and not self.is_here(row)]
+        waiting = (index for index, row in live if row.status is Status.WAITING)
+        left = (index for index, row in live if row.id == self.last_left)
+        away = (index for index, row in enumerate(rows) if not self.is_here(row))
+        return next(chain(waiting, left, away), 0)
