@@ -52,12 +52,12 @@ def _run(words: list[str]) -> int:
     from importlib import import_module
 
     from switcher.cli.arguments import parse
-    from switcher.cli.lean import import_asyncio, importing
+    from switcher.cli.lean import do_without_openssl, importing
 
     arguments = parse(words)
     with importing():
         if arguments.command == "resident":
-            import_asyncio()
+            do_without_openssl()
         command = import_module(f"switcher.cli.{arguments.command}")
         from switcher.agents import anchor_profile_variables
 

@@ -15,10 +15,10 @@ def importing() -> Iterator[None]:
     gc.enable()
 
 
-def import_asyncio() -> None:
-    """Without OpenSSL, which it loads if it can. Switcher makes no network call."""
-    if "ssl" not in sys.modules:
-        sys.modules["ssl"] = None  # type: ignore[assignment]
+def do_without_openssl() -> None:
+    """The standard library loads it if it can, at 8 ms and 6 MB. Switcher makes no network call."""
+    sys.modules.setdefault("_hashlib", None)  # type: ignore[arg-type]
+    if sys.modules.setdefault("ssl", None) is None:  # type: ignore[arg-type]
         import asyncio  # noqa: F401
 
-        del sys.modules["ssl"]
+        del sys.modules["ssl"]  # Other libraries may not do without it.

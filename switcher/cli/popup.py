@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from contextlib import suppress
 
-from switcher.cli.lean import import_asyncio, importing
+from switcher.cli.lean import do_without_openssl, importing
 from switcher.errors import SwitcherError
 from switcher.index.query import QUERY_LIMIT
 from switcher.multiplexers import hosts_in
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> None:
         os.execv(control.CLIENT_COMMAND[0], [*control.CLIENT_COMMAND, *caller, query])
 
     with importing():
-        import_asyncio()
+        do_without_openssl()
         from switcher.actions.launch import become
         from switcher.ui.standalone import pick
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 _SHORTEST, _TWO_SLIPS_FROM, _LONGEST = 4, 9, 32
 _MOST_SPELLINGS = 4
-_MOST_HOLDERS, _MOST_WORDS_TO_LOOK_UP, _SHORTEST_TO_LOOK_UP = 32, 200, 3
+_MOST_HOLDERS, _MOST_WORDS_TO_LOOK_UP, _SHORTEST_TO_LOOK_UP = 16, 200, 3
 _LETTERS_ONLY = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
 
 

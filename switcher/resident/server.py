@@ -180,12 +180,9 @@ class Resident:
 
     def _prepare(self) -> None:
         if self._spare is None and not self._retiring.is_set():
+            if not self._open:
+                gc.collect()
             self._spare = self._new_visit()
-            asyncio.get_running_loop().call_later(_CHECK_INTERVAL, self._collect)
-
-    def _collect(self) -> None:
-        if not self._open:
-            gc.collect()
 
     def _on_look(self) -> None:
         for visit in self._open:
