@@ -1,6 +1,6 @@
 """Photograph the real popup, in the demo, as an SVG.
 
-python -m benchmarks.picture FILE [--size 132x27] [--light] [--keys TEXT]
+python -m benchmarks.picture FILE [--size 150x26] [--light] [--keys TEXT]
 """
 
 import os
@@ -48,6 +48,8 @@ def popup_as_svg(terminal: Terminal, *, light: bool) -> str:
         for x in range(screen.columns)
         if screen.buffer[y][x].data in ("┌", "┘")
     ]
+    if not corners:
+        sys.exit("those keys closed the popup; give others")
     (left, top), (right, bottom) = corners[0], corners[-1]
     shapes = [
         _shape(
@@ -67,7 +69,7 @@ def popup_as_svg(terminal: Terminal, *, light: bool) -> str:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--size", default="146x24")
+    parser.add_argument("--size", default="150x26")
     parser.add_argument("--light", action="store_true")
     parser.add_argument("--keys", default="")
     arguments = parser.parse_args()

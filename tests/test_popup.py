@@ -190,6 +190,18 @@ def test_with_no_sessions_it_says_where_it_looked_and_offers_the_demo(world):
     press(terminal, "rounding", "Invoice totals")
     terminal.send(ENTER)
     terminal.wait_for("❯ the café order")
+    for query, row, keys, expected in [
+        ("agent:codex stdout", "Trace the 4 MiB", ENTER, "a stand-in for Codex CLI: codex resume"),
+        ("agent:gemini", "Flaky thumbnail", ENTER, "a stand-in for Gemini CLI: gemini --resume"),
+        ("profile:work redis", "Move sessions", "\x0b" + ENTER, "Moved to home"),
+    ]:
+        terminal.send(OPEN)
+        terminal.wait_for("work 5h")
+        press(terminal, query, row)
+        terminal.send(keys)
+        terminal.wait_for(expected)
+    terminal.send("\x03")
+    terminal.wait_gone("┌")
     terminal.send("\x02d")
     terminal.wait_until(lambda: terminal.process.poll() == 0)
     assert not world.config.exists()

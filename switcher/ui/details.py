@@ -5,7 +5,7 @@ from switcher.files import tilde
 from switcher.profiles.usage import next_with_room
 from switcher.session import AT_LIMIT, Said, Session, Status, Turn
 from switcher.text import printable
-from switcher.ui.lines import Line, clipped, highlighted, joined, wrapped
+from switcher.ui.lines import Line, clipped, highlighted, joined, line_width, wrapped
 from switcher.ui.passages import Passages
 from switcher.ui.rows import status_style
 from switcher.ui.state import Picker
@@ -34,7 +34,7 @@ def draw_details(
     if roomy:
         title = highlighted(describe.title(session), needles, STRONG)
         heading = joined([title, [(TAG, describe.tags(session))]], "  ")
-        about = [heading, folder, _identity(picker, session)]
+        about = [heading, folder, *_identity(picker, session, cells)]
         lines = [*_paragraph(about, cells), *_paragraph([state, *pressing, place], cells)]
     else:
         origin = [(QUIET, picker.listing.origin(session))]
@@ -91,13 +91,11 @@ def _way_on(picker: Picker, session: Session) -> Line:
     return [("", accounts.offer(session))] if accounts.offer(session) else []
 
 
-def _identity(picker: Picker, session: Session) -> Line:
-    facts = (
-        describe.counts(session),
-        session.path and describe.short_id(session),
-        picker.listing.origin(session),
-    )
-    return [(QUIET, printable(" · ".join(fact for fact in facts if fact)))]
+def _identity(picker: Picker, session: Session, cells: int) -> list[Line]:
+    counts: Line = [(QUIET, describe.counts(session))]
+    short_id = printable(describe.short_id(session)) if session.path else ""
+    names = joined([[(QUIET, short_id)], [(QUIET, picker.listing.origin(session))]])
+    return [both] if line_width(both := joined([counts, names])) <= cells else [counts, names]
 
 
 def _speech(
