@@ -127,8 +127,8 @@ def test_in_a_locale_without_unicode_the_picker_is_drawn_in_ascii(world, tmux):
 
 def test_in_a_locale_without_unicode_the_commands_still_work(world):
     session = world.session("Café 修复", project="café")
-    for arguments in ["list"], ["list", "cafe"], ["show", session.id]:
-        assert "Caf" in written_to_a_terminal(world, *arguments, **NOT_UTF8)
+    assert "Caf" in written_to_a_terminal(world, "list", "cafe", **NOT_UTF8)
+    assert "Cafe ? ?" in written_to_a_terminal(world, "show", session.id, **NOT_UTF8)
     assert "Café 修复" in world.run("show", session.id, **NOT_UTF8).stdout
     assert [row["title"] for row in world.rows(**NOT_UTF8)] == ["Café 修复"]
 

@@ -7,10 +7,9 @@ import orjson
 
 from switcher import describe
 from switcher.agents.claude import plugin_setup
-from switcher.catalog.catalog import Catalog
 from switcher.catalog.projects import Projects
 from switcher.cli import gate_measure
-from switcher.cli.progress import progress_bar
+from switcher.cli.call import Call
 from switcher.errors import SwitcherError
 from switcher.files import tilde
 from switcher.gate import failures, held, readiness
@@ -86,10 +85,8 @@ def _check(arguments: Namespace) -> None:
     text = (
         sys.stdin.buffer.read().decode("utf-8-sig", "replace") if from_stdin else " ".join(arguments.prompt)
     )
-    catalog = Catalog(os.environ, with_text=False)
-    with progress_bar() as progress:
-        listing = catalog.fresh(progress)
-    if not (wanted := arguments.session or calling_session(catalog.running, os.environ)):
+    listing = (call := Call.here()).fresh()
+    if not (wanted := arguments.session or calling_session(call.catalog.running, os.environ)):
         raise SwitcherError(
             "this is not run from a session; name one with --session ID (see `switcher list`)"
         )

@@ -1,15 +1,13 @@
 """`switcher gate measure`."""
 
-import os
 import sys
 from argparse import Namespace
 from contextlib import suppress
 
 import orjson
 
-from switcher.catalog.catalog import Catalog
 from switcher.catalog.projects import Projects
-from switcher.cli.progress import progress_bar
+from switcher.cli.call import Call
 from switcher.errors import SwitcherError
 from switcher.gate import measure
 from switcher.gate.replay import Conversation, cases
@@ -51,8 +49,7 @@ def _count(done: int, total: int) -> None:
 
 
 def _conversations() -> list[Conversation]:
-    with progress_bar() as progress:
-        sessions = Catalog(os.environ, with_text=False).fresh(progress).search("").sessions
+    sessions = Call.here().fresh().search("").sessions
     projects, found = Projects(), []
     for session in [one for one in sessions if one.profile.agent == "claude"][:_MOST_SESSIONS]:
         with suppress(OSError):

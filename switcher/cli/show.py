@@ -8,14 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from switcher.agents import AGENTS
-from switcher.catalog.catalog import Catalog
-from switcher.cli.progress import progress_bar
+from switcher.cli.call import Call
 from switcher.markdown import as_markdown
 
 
 def run(arguments: Namespace) -> None:
-    with progress_bar() as progress:
-        session = Catalog(os.environ, with_text=False).fresh(progress).find(arguments.id.strip())
+    session = Call.here().fresh().find(arguments.id.strip())
     entries = AGENTS[session.profile.agent].entries(session.path, 0) if session.path else iter(())
     if sys.stdout.isatty():
         from switcher.ui.prose import ansi_document

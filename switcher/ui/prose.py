@@ -17,6 +17,7 @@ from switcher.index.folding import fold, spans
 from switcher.markdown import one_line, renderable
 from switcher.session import Said, Session
 from switcher.text import head, printable
+from switcher.ui.charset import for_terminal
 from switcher.ui.lines import Line, clipped, marked, wrapped
 from switcher.ui.style import ACCENT, MATCH, QUIET, STRONG, STYLE
 
@@ -61,7 +62,7 @@ def ansi_document(session: Session, entries: Iterable[Entry], cells: int, *, col
         [title], (line for entry in entries for line in entry_lines(entry, (), min(cells, WIDEST_TEXT)))
     ):
         if line or not blank:
-            yield "".join(sequence(style) + text for style, text in line) + sequence("") + "\n"
+            yield "".join(sequence(style) + for_terminal(text) for style, text in line) + sequence("") + "\n"
         blank = not line
 
 
