@@ -157,7 +157,7 @@ def test_on_installs_the_plugin_and_names_what_stands_in_the_way(world):
     assert "~/.claude/skills/switcher, ~/work/skills/switcher." in said
     assert "/reload-plugins" in said
     assert "disableAllHooks" in said
-    assert "plugin: installed" in world.run("doctor").stdout
+    assert "plugin of work: installed" in world.run("doctor").stdout
     (world.home / "work/skills/switcher/hooks/hooks.json").unlink()
     state, hooks, plugin = gate_findings(world.environment)
     assert state == ("ok", "Task gate: on everywhere")
