@@ -170,7 +170,7 @@ def test_resizing_keeps_the_place(world, tmux, resident, keys, kept):
         if size[0] >= 40:
 
             def is_redrawn(size=size):
-                lines = tmux.screen(pane).splitlines()
+                lines = tmux("capture-pane", "-p", "-t", pane).split("\n")
                 fills = len(lines[0].rstrip()) > size[0] // 2 and "esc" in lines[size[1] - 1]
                 return fills and any(kept in line for line in lines)
 
