@@ -11,7 +11,7 @@ from switcher.errors import SwitcherError
 from switcher.files import data_dir, tilde
 from switcher.notes.forks import Kinship
 from switcher.notes.keeping import Kept, keep, kept_sessions
-from switcher.notes.store import Note, Notes, editing_notes, notes_file
+from switcher.notes.store import Note, Notes, editing_notes, load_notes, notes_file
 from switcher.session import UNIDENTIFIED, Session
 from switcher.tags import Edit
 
@@ -52,10 +52,12 @@ class Notebook:
                 self.notes, self._kept = notes, kept_sessions()
                 for session_id in {*self._kept, *(key for key, note in notes.items() if note.marked)}:
                     self._tend(session_id)
-        except SwitcherError as error:
-            self.problem, self._kept = str(error), kept_sessions()
-        except OSError as error:
-            self.problem = f"cannot update {tilde(notes_file())} ({error.strerror}); check that disk"
+        except (SwitcherError, OSError) as error:
+            unwritable = f"cannot update {tilde(notes_file())} ({error}); check that disk"
+            self.problem = str(error) if isinstance(error, SwitcherError) else unwritable
+            self._kept = kept_sessions()
+            with suppress(SwitcherError, OSError):  # Reading takes no lock and no space.
+                self.notes = load_notes()
 
     def edit(self, session_id: str, edit: Edit) -> tuple[Note, Note]:
         """Returns the note as it was and as it is."""

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import select
 import socket
 import sys
 
@@ -37,10 +38,27 @@ def ask(words: list[str]) -> Answer | None:
             environment = {name: os.environ[name] for name in names if name in os.environ}
             connection.settimeout(_SECONDS_TO_ANSWER)
             connection.sendall(marshal.dumps((words, environment, os.getcwd(), os.getpid(), columns())))
-            answer: Answer | None = marshal.loads(replies.read())
-            return answer
+            for second in range(1, _SECONDS_TO_ANSWER + 1):
+                if select.select([connection], [], [], 1)[0]:
+                    answer: Answer | None = marshal.loads(replies.read())
+                    return answer
+                _end_resident(only_if_stopped=second < _SECONDS_TO_ANSWER)
+            return None
+    except TimeoutError:
+        _end_resident(only_if_stopped=True)
+        return None
     except (OSError, EOFError, ValueError):
         return None
+
+
+def _end_resident(*, only_if_stopped: bool) -> None:
+    """It may hold a lock that this process needs, or wake up and repeat an edit over a later one."""
+    import signal
+
+    from switcher.resident import control
+
+    if not only_if_stopped or control.is_stopped():
+        control.end(signal.SIGKILL)
 
 
 def columns() -> int:

@@ -49,6 +49,15 @@ def is_current() -> bool:
     return found is not None and found[1] == code_stamp()
 
 
+def is_stopped() -> bool:
+    import psutil
+
+    with suppress(psutil.Error, OSError):
+        if found := running():
+            return psutil.Process(found[0]).status() == psutil.STATUS_STOPPED
+    return False
+
+
 def ensure_running(environment: Mapping[str, str]) -> None:
     """Have a resident process of this version cover the caller's multiplexer and profiles."""
     caller = [f"{name}={environment[name]}" for name in _DESCRIBES_CALLER if name in environment]
