@@ -12,6 +12,7 @@ from switcher.agents.protocol import Entry, Source
 from switcher.session import Said, Session, Turn
 
 TEXT_PER_READING = 8_000_000
+PASSAGE_LIMIT = 4_000_000  # About as much as a model's context holds.
 TITLE_LENGTH, _PREVIEW_LENGTH = 200, 800
 _CALLS = (Said.COMMAND, Said.EDIT, Said.TOOL)
 
@@ -92,6 +93,7 @@ class Digest(Generic[AgentFacts]):
             self.identify(f"{key}{text}")
 
     def say(self, kind: Said, text: str) -> None:
+        text = text[:PASSAGE_LIMIT]
         if "\n" in text or "\t" in text or "  " in text:
             text = " ".join(text.split())
         self.passages.append(kind + text)

@@ -22,7 +22,7 @@ from switcher.index.folding import fold
 from switcher.session import Profile, Session
 
 # Raise this with any change to the tables or to what an agent reads from a transcript.
-VERSION = 6
+VERSION = 7
 
 _SCHEMA = f"""
 PRAGMA page_size = 16384;
@@ -48,6 +48,8 @@ _DAMAGE = (
     sqlite3.SQLITE_ERROR,
     sqlite3.SQLITE_IOERR_SHORT_READ,
 )
+# SQLite does not notice a changed byte in a value, which then has another type or will not parse.
+_MISREAD = (ValueError, TypeError, AttributeError, KeyError)
 _FIELDS = [field.name for field in fields(Session)]
 _STORED_FIELDS = [name for name in _FIELDS[: _FIELDS.index("live")] if name not in ("profile", "path")]
 
@@ -95,13 +97,14 @@ class Store:
         try:
             try:
                 return work()
-            except (sqlite3.DatabaseError, ValueError) as error:  # ValueError: a stored value will not parse.
-                if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) not in _DAMAGE:
+            except (sqlite3.DatabaseError, *_MISREAD) as error:
+                code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
+                if code not in _DAMAGE and code & 0xFF not in _DAMAGE:  # The low byte is the general code.
                     raise
                 self.discard()
                 return work()
-        except sqlite3.Error as error:
-            advice = "check the free space and permissions there, or delete it"
+        except (sqlite3.Error, OSError) as error:
+            advice = "check the free space and permissions there, or set XDG_CACHE_HOME to another disk"
             raise SwitcherError(f"cannot use the index {tilde(self._path)} ({error}); {advice}") from None
 
     def discard(self) -> None:

@@ -54,6 +54,7 @@ class Canvas(Container):
         mouse_handlers.mouse_handlers.update(dict.fromkeys(range(1, screen.height), anywhere))
         field = WritePosition(QUERY_COLUMN, 0, self.frame.query_cells, 1)
         if field.width:
+            self._query_field.horizontal_scroll = 0  # Or a short text after a long one is out of view.
             self._query_field.write_to_screen(screen, mouse_handlers, field, parent_style, erase_bg, z_index)
 
 

@@ -29,7 +29,7 @@ class Facts(digest.Facts):
     generated_title: str = ""
     opening_command: str = ""
     summaries: list[tuple[str, str, bool]] = field(default_factory=list)  # Leaf, text, whether it is ours.
-    folders: list[str] = field(default_factory=list)  # In the order first seen.
+    folders: dict[str, None] = field(default_factory=dict)  # In the order first seen.
     branches: dict[str, str] = field(default_factory=dict)  # By folder, the latest last.
     writers: dict[str, None] = field(default_factory=dict)
     by_person: bool = False
@@ -103,7 +103,7 @@ class Digest(digest.Digest[Facts]):
     def _filed_under(self, folder_name: str) -> str | None:
         folders = self.facts.folders
         named = (folder for folder in folders if slug(folder) == folder_name)
-        return next(named, folders[0] if folders else None)
+        return next(named, next(iter(folders), None))
 
     def _branch_in(self, cwd: str | None) -> str | None:
         """The last branch of the session's own folder: a resume from elsewhere records another project's."""
@@ -112,8 +112,7 @@ class Digest(digest.Digest[Facts]):
 
     def _move(self, cwd: str, branch: str | None) -> None:
         self._cwd, self._branch = cwd, branch
-        if cwd not in self.facts.folders:
-            self.facts.folders.append(cwd)
+        self.facts.folders[cwd] = None
         if branch:
             self.facts.branches.pop(cwd, None)
             self.facts.branches[cwd] = branch
