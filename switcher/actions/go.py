@@ -97,7 +97,8 @@ def _start(program: Program, caller: Caller, *, split: bool, holding: str | None
         pane = caller.host.spawn(window_for(program, release), caller, split=split)
         pid = Processes().first_on(pane.tty) if holding else 0
     if holding:
-        record_start(holding, pid)
+        with suppress(OSError):  # The window is open. An error would invite a second one.
+            record_start(holding, pid)
     return None if caller.host else program
 
 
