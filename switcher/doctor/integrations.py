@@ -93,10 +93,10 @@ def check_hooks(_: Mapping[str, str]) -> Findings:
     for profile in AGENTS["claude"].profiles():
         try:
             settings = read_settings_file(path := settings_file(profile.folder))
-        except SwitcherError:
-            continue  # The check of the profiles reports it.
-        ours = _stop_commands(settings) - _stop_commands(without_hooks(settings))
-        paths = [word for command in ours for word in shlex.split(command) if os.path.isabs(word)]
+            ours = _stop_commands(settings) - _stop_commands(without_hooks(settings))
+            paths = [word for command in ours for word in shlex.split(command) if os.path.isabs(word)]
+        except (SwitcherError, ValueError):
+            continue  # The check of the profiles reports a damaged file.
         yield from _strays(f"The hook in {tilde(path)}", paths, "run `switcher setup claude --hooks`")
 
 
