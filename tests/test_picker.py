@@ -7,7 +7,7 @@ import pytest
 
 from switcher.catalog.listing import Listing, in_default_order
 from switcher.describe import age
-from switcher.index.search import Document
+from switcher.index.document import Document
 from switcher.multiplexers import Caller, Pane
 from switcher.multiplexers.tmux import Tmux
 from switcher.profiles.overview import Overview

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from stringzilla import count
 
 from switcher.gate.terms import abridged, terms_in
+from switcher.index.document import Document
 from switcher.index.folding import fold
-from switcher.index.search import Document
 
 _MOST_TERMS = 40
 # The numbers below were chosen with `python -m benchmarks.gate`, on its tuning half.

@@ -10,7 +10,7 @@ from switcher.ui.style import ACCENT, PROBLEM, QUIET, WARNING
 
 
 def tally(picker: Picker, cells: int) -> Line:
-    if picker.editing:
+    if picker.editing or picker.listing.is_glimpse:
         return []
     total = len(picker.listing.visible(everything=picker.everything))
     narrowed = picker.query.strip() or picker.project

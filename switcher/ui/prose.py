@@ -113,6 +113,4 @@ def _style(style: "Style | None") -> str:
 
 def warm_up() -> None:
     """Import what rendering needs, which takes longer than a first screen may."""
-    _markdown(
-        "# a\n\n- b\n\n```python\nc\n```\n\n```bash\nd\n```\n\n```unknown\ne\n```\n\n|f|\n|-|\n|g|", (), 40
-    )
+    _markdown("# a\n\n- b\n\n|c|\n|-|\n|d|", (), 40)

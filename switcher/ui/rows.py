@@ -68,7 +68,7 @@ def _marks(picker: Picker, session: Session, cells: int) -> Line:
         words += ["script"] * session.scripted
     elif live.job:
         words.append("background")
-    elif not live.pane or picker.caller.is_apart_from(live.pane):
+    elif picker.caller.is_apart_from(live.pane) if live.pane else not picker.listing.is_glimpse:
         words.append("elsewhere")
     elif live.note == IN_BACKGROUND:
         words.append("+ task")
