@@ -21,6 +21,7 @@ _KEPT = (
     "WAYLAND_DISPLAY",
     "DBUS_",
 )
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # Or glibc gives each thread a heap, whose free space no other can use.
 
 
 def start_detached(*arguments: str, keep_open: Sequence[int] = ()) -> None:
@@ -38,7 +39,7 @@ def detach(command: Sequence[str], keep_open: Sequence[int] = ()) -> None:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd="/",
-        env={name: value for name, value in os.environ.items() if name.startswith(_KEPT)},
+        env=_ONE_HEAP | {name: value for name, value in os.environ.items() if name.startswith(_KEPT)},
         pass_fds=keep_open,
         start_new_session=True,
     )

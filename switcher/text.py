@@ -65,3 +65,8 @@ def clip(text: str, cells: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def aligned(texts: list[str]) -> list[str]:
+    cells = max(map(width, texts), default=0)
+    return [text + " " * (cells - width(text)) for text in texts]

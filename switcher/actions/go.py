@@ -7,7 +7,7 @@ from dataclasses import replace
 import psutil
 
 from switcher.actions import questions
-from switcher.actions.launch import not_found, window_for
+from switcher.actions.launch import client_program, window_for
 from switcher.actions.requests import Outcome, Program, Question, Request
 from switcher.actions.starts import is_overdue, record_start, start_file, starting_in, starting_lock
 from switcher.actions.terminating import has_ended
@@ -25,7 +25,6 @@ from switcher.notes.keeping import kept_sessions
 from switcher.notes.store import keeping_lock
 from switcher.program import COMMAND
 from switcher.session import Live, Session, Status
-from switcher.settings import load_settings
 
 
 def go(request: Request, caller: Caller, catalog: Catalog) -> Outcome:
@@ -50,11 +49,8 @@ def _pane_still_holding(request: Request, catalog: Catalog) -> Pane | None:
         return None
     seen = any(one.pid == live.pid and _is_running(one) for one in catalog.running)
     claims = AGENTS[session.profile.agent].registrations(session.profile) if seen else []
-    return (
-        live.pane
-        if any((one.pid, one.client.session_id) == (live.pid, session.id) for one in claims)
-        else None
-    )
+    confirmed = any((one.pid, one.client.session_id) == (live.pid, session.id) for one in claims)
+    return live.pane if confirmed else None
 
 
 def _is_running(client: Running) -> bool:
@@ -176,13 +172,7 @@ class _Trip:
         return _start(program, self.caller, split=request.split, holding=None if fork else session.id)
 
     def _client(self, launch: Launch, folder: str, *, extra: bool = True) -> Program:
-        agent = self.session.profile.agent
-        command = load_settings().command_line(agent, launch.arguments, extra=extra)
-        missing = not_found(agent, command[0])
-        movable = (*COMMAND, "run", "--profile", self.session.profile.name, "--", *launch.arguments)
-        profiles = AGENTS[agent].profiles() if extra and AGENTS[agent].has_accounts else []
-        can_move = len(profiles) > 1 and self.session.profile in profiles
-        return Program(self._name, folder, command, launch.environment, missing, movable if can_move else ())
+        return client_program(self._name, folder, self.session.profile, launch, extra=extra)
 
     @property
     def _name(self) -> str:

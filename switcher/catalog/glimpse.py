@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from switcher.agents import AGENTS
 from switcher.catalog.listing import Listing, in_default_order
 from switcher.errors import SwitcherError
 from switcher.index.document import Document
 from switcher.index.store import Store
 from switcher.live.binding import live_sessions
 from switcher.live.discovery import Running
-from switcher.live.processes import Processes
+from switcher.live.registered import registered_clients
 from switcher.notes.notebook import Notebook
 from switcher.notes.store import load_notes
 from switcher.session import Profile
@@ -36,10 +35,7 @@ def glimpse(store: Store, profiles: Sequence[Profile]) -> Listing | None:
 
 
 def _registered(profiles: Sequence[Profile]) -> list[Running]:
-    claims = [(one, profile) for profile in profiles for one in AGENTS[profile.agent].registrations(profile)]
-    processes = Processes() if claims else None
     return [
-        Running(one.client, profile, one.pid, processes.started(one.pid), None, None, 0, (), False, 0)
-        for one, profile in claims
-        if processes and processes.made(one)
+        Running(one.client, profile, one.pid, one.written, None, None, 0, (), False, 0)
+        for one, profile in registered_clients(profiles)
     ]

@@ -14,11 +14,11 @@ from switcher.tags import Edit
 def annotate(edit: Edit, named: str | None, call: Call) -> str:
     """Edit the named session, or else the calling one. Returns a line that says how it is now."""
     listing, catalog = call.recent(), call.catalog
-    calling = calling_session(catalog.running, call.environment, call.pid)
-    if not (wanted := named or calling):
-        raise SwitcherError("no session runs this command or is in this pane; name one with --session ID")
+    wanted = call.session_id(named, catalog.running)
     # A client knows its id before anything on disk does.
-    unwritten = wanted == calling and wanted not in listing.by_id
+    unwritten = wanted not in listing.by_id and wanted == calling_session(
+        catalog.running, call.environment, call.pid
+    )
     session = (
         Session(wanted, listing.profiles[0], 0, title="New session") if unwritten else listing.find(wanted)
     )

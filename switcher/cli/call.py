@@ -1,7 +1,7 @@
 """A command's caller, and the catalog that answers it: one of its own, or the resident process's."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from switcher.agents import profiles_for
@@ -9,6 +9,9 @@ from switcher.catalog.catalog import Catalog
 from switcher.catalog.listing import Listing
 from switcher.cli.output import write
 from switcher.cli.progress import progress_bar
+from switcher.errors import SwitcherError
+from switcher.live.calling import calling_session
+from switcher.live.discovery import Running
 from switcher.resident.asking import columns
 from switcher.text import printable
 
@@ -32,6 +35,12 @@ class Call:
 
     def remark(self, text: str) -> None:
         self.write(2, f"{printable(text)}\n")
+
+    def session_id(self, named: str | None, running: Sequence[Running]) -> str:
+        """The one that was named, or else the one that the command was run from."""
+        if not (wanted := (named or "").strip() or calling_session(running, self.environment, self.pid)):
+            raise SwitcherError("no session runs this command or is in this pane; name one with --session ID")
+        return wanted
 
     def fresh(self) -> Listing:
         """With every transcript as it is now."""

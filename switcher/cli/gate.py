@@ -15,7 +15,6 @@ from switcher.files import tilde
 from switcher.gate import failures, held, readiness
 from switcher.gate.decision import Prompt, decide
 from switcher.gate.scope import load_scope, turn
-from switcher.live.calling import calling_session
 from switcher.settings import load_settings
 from switcher.text import printable, without_controls
 
@@ -86,11 +85,7 @@ def _check(arguments: Namespace) -> None:
         sys.stdin.buffer.read().decode("utf-8-sig", "replace") if from_stdin else " ".join(arguments.prompt)
     )
     listing = (call := Call.here()).fresh()
-    if not (wanted := arguments.session or calling_session(call.catalog.running, os.environ)):
-        raise SwitcherError(
-            "this is not run from a session; name one with --session ID (see `switcher list`)"
-        )
-    session = listing.find(wanted.strip())
+    session = listing.find(call.session_id(arguments.session, call.catalog.running))
     if session.profile.agent != "claude":
         raise SwitcherError(f"{session.id} is not a Claude Code session, and the gate checks no others")
     prompt = Prompt(text, session.id, session.path or "", session.cwd or os.getcwd())

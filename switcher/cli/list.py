@@ -15,7 +15,7 @@ from switcher.errors import SwitcherError
 from switcher.index.query import QUERY_LIMIT
 from switcher.multiplexers import Caller, caller_in
 from switcher.session import Session
-from switcher.text import clip, width
+from switcher.text import aligned, clip
 
 _DEFAULT_LIMIT = 20
 _WIDEST_PLACE = 32
@@ -97,16 +97,11 @@ def _table(sessions: list[Session], listing: Listing, cells: int) -> str:
     now = time.time()
     places = [clip(describe.on_branch(session.project, session), _WIDEST_PLACE) for session in sessions]
     columns = [
-        _aligned([f"{describe.short_id(one):8}" for one in sessions]),
+        aligned([f"{describe.short_id(one):8}" for one in sessions]),
         [f"{describe.state(one, now):9}" for one in sessions],
-        _aligned([listing.origin(one) for one in sessions]),
-        _aligned(places),
+        aligned([listing.origin(one) for one in sessions]),
+        aligned(places),
         [describe.with_marks(one) for one in sessions],
     ]
     lines = ["  ".join(filter(None, row)) for row in zip(*columns, strict=True)]
     return "".join(f"{clip(line, cells) if cells else line}\n" for line in lines)
-
-
-def _aligned(texts: list[str]) -> list[str]:
-    cells = max(map(width, texts), default=0)
-    return [text + " " * (cells - width(text)) for text in texts]

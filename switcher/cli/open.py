@@ -5,8 +5,7 @@ from argparse import Namespace
 from switcher.actions.go import go
 from switcher.actions.launch import become
 from switcher.actions.requests import Program, Question, Request
-from switcher.catalog.catalog import Catalog
-from switcher.cli.progress import progress_bar
+from switcher.cli.call import Call
 from switcher.errors import SwitcherError
 from switcher.multiplexers import caller_in
 from switcher.text import printable
@@ -18,11 +17,9 @@ def run(arguments: Namespace) -> None:
     folder = arguments.folder and os.path.abspath(os.path.expanduser(arguments.folder))
     if folder and not os.path.isdir(folder):
         raise SwitcherError(f"{folder} is not a folder; give --folder one that exists")
-    catalog = Catalog(os.environ, with_text=False)
-    with progress_bar() as progress:
-        session = catalog.fresh(progress).find(arguments.id.strip())
+    session = (call := Call.here()).fresh().find(arguments.id.strip())
     request = Request(session, folder=folder, **{name: getattr(arguments, name) for name in _FLAGS})
-    match go(request, caller_in(os.environ), catalog):
+    match go(request, caller_in(os.environ), call.catalog):
         case Program() as program:
             become(program)
         case Question(message, choices):

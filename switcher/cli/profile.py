@@ -15,7 +15,7 @@ from switcher.profiles.leaving import leave
 from switcher.profiles.overview import Overview, overview
 from switcher.profiles.usage import Usage, offer
 from switcher.settings import load_settings
-from switcher.text import printable, width
+from switcher.text import aligned, printable
 
 
 def run(arguments: Namespace) -> None:
@@ -79,11 +79,10 @@ def _list(*, as_json: bool) -> None:
         options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
         sys.stdout.buffer.write(orjson.dumps([_item(usage) for usage in state.usages], option=options))
         return
-    places = [(printable(one.profile.name), printable(tilde(one.profile.folder))) for one in state.usages]
-    cells = [max(width(place[column]) for place in places) for column in (0, 1)]
-    for usage, place in zip(state.usages, places, strict=True):
-        padded = [text + " " * (most - width(text)) for text, most in zip(place, cells, strict=True)]
-        print("  ".join([*padded, *(usage.facts or ["usage unknown"])]))
+    names = aligned([printable(one.profile.name) for one in state.usages])
+    folders = aligned([printable(tilde(one.profile.folder)) for one in state.usages])
+    for usage, name, folder in zip(state.usages, names, folders, strict=True):
+        print("  ".join([name, folder, *(usage.facts or ["usage unknown"])]))
     for usage in state.usages:
         if (usage.full or usage.limited) and (way_on := offer(state.usages, usage.profile)):
             _say(f"{usage.profile.name} is at or near its limit; {way_on}")

@@ -15,8 +15,6 @@ from switcher.index.query import STATES, Field, Term, age_in_seconds
 from switcher.index.scanner import Scanner
 from switcher.session import Said, Session
 
-__all__ = ["Document", "Finder", "Results"]
-
 # What a word scores, by where it is found. A match inside the conversation scores nothing.
 _TITLE_WORD, _TITLE, _PLACE, _TOGETHER = 8, 6, 3, 1
 _SHORTEST_ID_PREFIX = 6

@@ -10,7 +10,7 @@ from switcher.agents import profiles_for
 from switcher.errors import SwitcherError
 from switcher.files import tilde
 from switcher.live.discovery import Discovery
-from switcher.profiles.clients import registered_clients
+from switcher.live.registered import registered_clients
 from switcher.session import Profile
 
 

@@ -6,19 +6,9 @@ from pathlib import Path
 
 import psutil
 
-from switcher.agents import AGENTS
-from switcher.agents.protocol import Registration
 from switcher.files import private, run_dir
-from switcher.live.processes import Processes
-from switcher.session import Profile
 
 _CLOCK_SLACK = 3
-
-
-def registered_clients(profiles: Iterable[Profile]) -> list[tuple[Registration, Profile]]:
-    claims = [(one, profile) for profile in profiles for one in AGENTS[profile.agent].registrations(profile)]
-    processes = Processes() if claims else None
-    return [(one, profile) for one, profile in claims if processes and processes.made(one)]
 
 
 def session_settings_file(supervisor: int) -> Path:

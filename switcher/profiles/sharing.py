@@ -14,8 +14,8 @@ from switcher.catalog.last_run import last_runs, record_runs
 from switcher.copies import duplicate, holds_all_of
 from switcher.errors import SwitcherError
 from switcher.files import locked, run_dir, tilde
+from switcher.live.registered import registered_clients
 from switcher.profiles.checks import check_target
-from switcher.profiles.clients import registered_clients
 from switcher.session import Profile
 
 SHARED = ("projects", "file-history", "tasks")

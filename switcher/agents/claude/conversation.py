@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, BinaryIO
 
+from switcher import prompt_markup
 from switcher.agents.claude import prompts, records
 from switcher.agents.claude.records import Block, Record, ToolInput
 from switcher.agents.digest import COMPACTED, INTERRUPTED
@@ -52,9 +53,9 @@ def _said_in(record: Record) -> Iterator[tuple[Said, str]]:
     elif record.type == "user" and message and not prompts.is_injected(record):
         pieces = prompts.text_pieces(message.content)
         images = 0 if isinstance(message.content, str) else sum(b.type == "image" for b in message.content)
-        yield Said.PROMPT, prompts.typed_text(pieces) or "[Image]" * bool(images)
+        yield Said.PROMPT, prompt_markup.typed_text(pieces) or "[Image]" * bool(images)
         for piece in pieces:
-            if piece.startswith(prompts.INTERRUPTED):
+            if piece.startswith(prompt_markup.INTERRUPTED):
                 yield Said.EVENT, INTERRUPTED.text
             elif line := prompts.shell_line(piece):
                 yield Said.PROMPT, f"! {line}"

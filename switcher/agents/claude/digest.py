@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from switcher import prompt_markup
 from switcher.agents import digest
 from switcher.agents.activity import Activity
 from switcher.agents.claude import prompts
@@ -130,9 +131,9 @@ class Digest(digest.Digest[Facts]):
         if prompts.is_injected(record):
             return
         pieces = prompts.text_pieces(content)
-        self._prompt(record, prompts.typed_text(pieces))
+        self._prompt(record, prompt_markup.typed_text(pieces))
         for piece in pieces:
-            if piece.startswith(prompts.INTERRUPTED):
+            if piece.startswith(prompt_markup.INTERRUPTED):
                 facts.turn, facts.pending_tool = Turn.OVER, ""
             elif line := prompts.shell_line(piece):
                 self.say(Said.COMMAND, line)

@@ -3,9 +3,7 @@
 import re
 
 from switcher.agents.claude.records import Attachment, Content, Record
-from switcher.prompt_markup import COMMAND_TAGS, without_context
-from switcher.prompt_markup import INTERRUPTED as INTERRUPTED
-from switcher.prompt_markup import typed_text as typed_text
+from switcher.prompt_markup import COMMAND_TAGS, typed_text, without_context
 
 _COMMAND_NAME = re.compile(r"<command-name>/?([^<]*)")
 
