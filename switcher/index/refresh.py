@@ -4,6 +4,7 @@ import gc
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 
 from switcher.agents import AGENTS
 from switcher.agents.protocol import Source
@@ -14,7 +15,7 @@ from switcher.session import Profile
 
 _BYTES_PER_COMMIT = 24_000_000
 _BYTES_PER_WORKER = 24_000_000
-_MOST_WORKERS = 8
+_MOST_WORKERS, _MOST_BATCHES = 8, 1000  # Their numbers must fit in a pipe.
 
 Progress = Callable[[int, int], None]
 
@@ -63,33 +64,41 @@ def refresh(store: Store, found: Survey, progress: Progress | None = None) -> No
     stale = found.stale(marks)
     workers = min(os.cpu_count() or 1, _MOST_WORKERS, sum(size for _, size in stale) // _BYTES_PER_WORKER)
     if workers:
-        _read_in_workers(store, found, _shares(stale, workers), progress)
+        _read_in_workers(store, found, _batches(stale, workers), workers, progress)
         # Whatever stopped a worker now stops this process, where it is reported.
         stale = found.stale(store.marks())
     read_into(store, [source for source, _ in stale])
 
 
-def _shares(stale: Sequence[tuple[Source, int]], count: int) -> list[list[Source]]:
-    """Even shares, each newest first."""
-    shares: list[list[Source]] = [[] for _ in range(count)]
-    loads = [0] * count
-    for source, size in sorted(stale, key=lambda item: -item[1]):
-        lightest = loads.index(min(loads))
-        shares[lightest].append(source)
-        loads[lightest] += size
-    return [sorted(share, key=lambda source: -source.modified) for share in shares]
+def _batches(stale: Sequence[tuple[Source, int]], workers: int) -> list[list[Source]]:
+    """Newest first, except that one which would be left running alone goes to the front."""
+    total = sum(size for _, size in stale)
+    batches: list[list[Source]] = []
+    room, left = 0, total
+    for source, size in sorted(stale, key=lambda item: item[1] * workers * 4 < total):
+        if room <= 0:
+            batches.append([])
+            # Smaller towards the end, so that the workers finish together.
+            room = max(min(_BYTES_PER_COMMIT, left // (2 * workers)), total // _MOST_BATCHES, 1)
+        batches[-1].append(source)
+        room, left = room - size, left - size
+    return batches
 
 
 def _read_in_workers(
-    store: Store, found: Survey, shares: list[list[Source]], progress: Progress | None
+    store: Store, found: Survey, batches: list[list[Source]], count: int, progress: Progress | None
 ) -> None:
     import multiprocessing
 
     store.close()  # A connection must not cross a fork.
     context = multiprocessing.get_context("fork")
-    workers = [context.Process(target=_work, args=[share], daemon=True) for share in shares]
+    tickets, writing = os.pipe()
+    os.write(writing, b"".join(number.to_bytes(2) for number in range(len(batches))))
+    os.close(writing)
+    workers = [context.Process(target=_work, args=[batches, tickets], daemon=True) for _ in range(count)]
     for worker in workers:
         worker.start()
+    os.close(tickets)
     for worker in workers:
         while progress and worker.is_alive():
             progress(len(found.sources) - len(found.stale(store.marks())), len(found.sources))
@@ -97,9 +106,10 @@ def _read_in_workers(
         worker.join()
 
 
-def _work(share: list[Source]) -> None:
+def _work(batches: list[list[Source]], tickets: int) -> None:
     gc.disable()  # Reading makes no cycles, and the worker is short-lived.
     store = Store()
     with suppress(KeyboardInterrupt, SwitcherError):
-        store.repairing(lambda: read_into(store, share))
+        while ticket := os.read(tickets, 2):
+            store.repairing(partial(read_into, store, batches[int.from_bytes(ticket)]))
     store.close()
