@@ -5,6 +5,7 @@ import unicodedata
 from functools import cache
 
 FLAG_LETTERS = range(0x1F1E6, 0x1F200)  # Two of them make a flag.
+FLAGS_AS_LETTERS = dict(zip(FLAG_LETTERS, range(ord("A"), ord("Z") + 1), strict=True))
 _MAYBE_NOT_ONE_CELL = re.compile(r"[^ -~·…\u2500-\u259f]")  # All but ASCII and what lines are drawn with.
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,4096}(?:\x07|\x1b\\)")
 _BLANK = re.compile(r"[\t-\r\x85\u2028\u2029]")

@@ -11,7 +11,7 @@ import pytest
 
 from switcher.cli.slash import GATE_COMMAND
 from switcher.gate.readiness import gate_findings
-from tests.world import is_alive, until
+from tests.world import is_alive, linux_only, until
 
 NEW_TASK = "Write a Terraform module for the archive bucket"
 HISTORY = ["Fix the login redirect", "Why is the cookie lost", "Log the cookie domain in auth_flow.py"]
@@ -248,6 +248,7 @@ def test_a_verbose_client_is_understood_and_its_reason_stays_text(gate):
 
 
 @pytest.mark.parametrize("is_killed", [False, True])
+@linux_only
 def test_a_slow_model_is_ended_with_its_children_even_if_the_gate_is_killed(world, gate, is_killed):
     world.settings("[gate]\ntimeout = 2")
     gate.model(

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.world import until
+from tests.world import linux_only, until
 
 
 @pytest.fixture(params=["linked", "copied"])
@@ -113,6 +113,7 @@ def test_it_follows_a_transcript_that_is_edited_shorter_or_moved(world, session)
 
 
 @pytest.mark.parametrize("session", ["linked"], indirect=True)  # The other file system's trash is not ours.
+@linux_only
 def test_unmarking_deletes_nothing_that_exists_nowhere_else(world, session):
     session.path.unlink()
     session.prompt("something else altogether " * 100)

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.test_popup import numbered, opened, press, selected
-from tests.world import ENTER, ESCAPE, SWITCHER, TAB, until
+from tests.world import ENTER, ESCAPE, SWITCHER, TAB, linux_only, until
 
 
 def ctrl(letter):
@@ -121,6 +121,7 @@ def test_a_new_session_starts_in_the_rows_folder(world, tmux, start):
     assert (launch["arguments"], launch["cwd"], tmux.show("#{window_name}")) == ([], session.cwd, "api")
 
 
+@linux_only
 def test_stopping_and_trashing_ask_first(world, tmux, start):
     session, other = numbered(world, 2)
     world.tag(session, "+a")
@@ -144,6 +145,7 @@ def test_stopping_and_trashing_ask_first(world, tmux, start):
     assert world.row(session)["tags"] == ["a"]
 
 
+@linux_only
 def test_a_session_that_only_switcher_has_can_be_trashed(world, start):
     session = world.session("Task")
     world.tag(session, "+a")

@@ -16,6 +16,7 @@ from switcher.catalog.catalog import Catalog
 from switcher.errors import SwitcherError
 from switcher.ui.passages import Passages
 from tests.other_agents import FOLDERS, FORK, NAMED, UNUSED_FORK, begin, database, install_samples, session
+from tests.world import linux_only
 
 each_agent = pytest.mark.parametrize("agent", list(FOLDERS))
 
@@ -174,6 +175,7 @@ def test_a_tagged_session_outlives_its_file(world, agent):
     assert made.path.read_bytes() == content
 
 
+@linux_only
 def test_a_codex_fork_has_its_beginning_and_protects_it(sampled):
     assert ids(sampled, "raise the limit") == [FORK, NAMED]
     assert "Why does the login test time out?" in sampled.run("show", FORK).stdout

@@ -15,7 +15,7 @@ from switcher.profiles import hook_settings, reports, sharing
 from switcher.profiles.naming import profile_named
 from tests.test_attention import messages
 from tests.test_popup import opened
-from tests.world import until
+from tests.world import linux_only, until
 
 
 def profiles(world):
@@ -305,6 +305,7 @@ def test_a_status_line_that_was_edited_by_hand_is_left_alone(world):
     assert json.loads(path.read_text()) == edited
 
 
+@linux_only
 def test_what_a_command_leaves_out_or_cannot_use_is_said(world, work):
     assert "leaves out: default" in world.run("setup", "claude", CLAUDE_CONFIG_DIR=str(work)).stdout
     world.run("profile", "add", "home", "~/.claude")

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import pytest
 
 from benchmarks.terminal import Terminal
 from switcher.demo.stage import write_stand_in
@@ -18,6 +19,7 @@ from switcher.demo.transcript import Transcript
 
 SWITCHER = str(Path(sys.executable).with_name("switcher"))
 OPEN, ENTER, ESCAPE, TAB = "\x02S", "\r", "\x1b", "\t"
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's tools, file names or trash")
 FOOTER = "enter go"
 _TMUX = shutil.which("tmux") or "tmux"
 _PATH = os.environ["PATH"]
@@ -210,6 +212,7 @@ class Server:
     def attach(self, session="main", **size):
         terminal = self.world.terminal(_TMUX, "-u", "-S", self.socket, "attach", "-t", session, **size)
         terminal.wait_until(lambda: self.pane_of(terminal))
+        terminal.settle(0.3)  # In tmux 3.2a, the first resize closes a popup.
         return terminal
 
     def pane_of(self, terminal):

@@ -2,6 +2,7 @@
 
 import os
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from functools import cache
 
 from switcher import __version__
 from switcher.cli.gate_arguments import add_gate_arguments
@@ -66,6 +67,7 @@ def _add_profile_actions(profile: ArgumentParser) -> None:
     share.add_argument("--with", dest="owner", metavar="NAME", help="default: the profile of ~/.claude")
 
 
+@cache  # The resident process parses many commands.
 def build_parser(*, internal: bool = False) -> ArgumentParser:
     """Completion goes by the metavars: ID, NAME, DIR, QUERY, Q and WORD each stand for one kind of value."""
     parser = ArgumentParser(

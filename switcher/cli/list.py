@@ -15,7 +15,7 @@ from switcher.errors import SwitcherError
 from switcher.index.query import QUERY_LIMIT
 from switcher.multiplexers import Caller, caller_in
 from switcher.session import Session
-from switcher.text import aligned, clip
+from switcher.text import FLAGS_AS_LETTERS, aligned, clip
 
 _DEFAULT_LIMIT = 20
 _WIDEST_PLACE = 32
@@ -95,7 +95,10 @@ def _item(session: Session, caller: Caller, *, near: bool) -> dict[str, object]:
 
 def _table(sessions: list[Session], listing: Listing, cells: int) -> str:
     now = time.time()
-    places = [clip(describe.on_branch(session.project, session), _WIDEST_PLACE) for session in sessions]
+    places = [
+        clip(describe.on_branch(one.project, one).translate(FLAGS_AS_LETTERS), _WIDEST_PLACE)
+        for one in sessions
+    ]
     columns = [
         aligned([f"{describe.short_id(one):8}" for one in sessions]),
         [f"{describe.state(one, now):9}" for one in sessions],

@@ -115,7 +115,7 @@ class Discovery:
             started=processes.started(pid),
             tty=None if client.job else processes.terminals.get(pid),
             pane=pane,
-            host_pid=processes.parents.get(processes.first_on(pane.tty), 0) if pane else 0,
+            host_pid=processes.parent(processes.first_on(pane.tty)) if pane else 0,
             shown_in=tuple(outer for viewer, outer in frames if pane and viewer.pane == pane.id),
             suspended=processes.is_stopped(pid),
             youngest_child=0 if client.status else processes.youngest_child(pid),

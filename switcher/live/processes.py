@@ -10,7 +10,7 @@ import psutil
 
 from switcher.agents.protocol import Registration
 
-_CLOCK_SLACK = 3
+CLOCK_SLACK = 3  # Seconds. A start time is worked out from the time of booting, which drifts.
 # On macOS, psutil 7 lets the other two out when a process ends while it is being read.
 UNREADABLE = (psutil.Error, OSError, SystemError)
 
@@ -20,7 +20,7 @@ class Processes:
         # psutil maps terminals once, and would not know any opened since. Pids may have been reused, too.
         internals: Any = psutil
         internals._psposix.get_terminal_map.cache_clear()
-        self.parents: dict[int, int] = {}
+        self._parents: dict[int, int] = {}
         self.terminals: dict[int, str] = {}
         self._processes: dict[int, psutil.Process] = {}
         self._stopped: set[int] = set()
@@ -32,22 +32,29 @@ class Processes:
         with process.oneshot():
             if (status := process.status()) == psutil.STATUS_ZOMBIE:
                 return
-            self._processes[process.pid], self.parents[process.pid] = process, process.ppid()
+            self._processes[process.pid] = process
             if status == psutil.STATUS_STOPPED:
                 self._stopped.add(process.pid)
             if (terminal := process.terminal()) and process.uids().real == os.getuid():
                 self.terminals[process.pid] = terminal
 
+    def parent(self, pid: int) -> int:
+        """Or 0. Only on demand, as psutil reads the process again for it."""
+        if pid not in self._parents and pid in self._processes:
+            with suppress(*UNREADABLE):
+                self._parents[pid] = self._processes[pid].ppid()
+        return self._parents.get(pid, 0)
+
     def ancestors(self, pid: int) -> Iterator[int]:
         seen = {pid}
-        while (pid := self.parents.get(pid, 0)) and pid not in seen:
+        while (pid := self.parent(pid)) and pid not in seen:
             seen.add(pid)
             yield pid
 
     def first_on(self, terminal: str | None) -> int:
         """The process that a pane was opened with, or 0."""
         there = [pid for pid, tty in self.terminals.items() if tty == terminal]
-        return min((pid for pid in there if self.parents[pid] not in there), key=self.started, default=0)
+        return min((pid for pid in there if self.parent(pid) not in there), key=self.started, default=0)
 
     def is_stopped(self, pid: int) -> bool:
         return pid in self._stopped
@@ -78,9 +85,8 @@ class Processes:
         return []
 
     def youngest_child(self, pid: int) -> float:
-        return max(
-            (self.started(child) for child, parent in self.parents.items() if parent == pid), default=0
-        )
+        later = [one for one in self._processes if self.started(one) >= self.started(pid)]
+        return max((self.started(one) for one in later if self.parent(one) == pid), default=0)
 
     def made(self, registration: Registration) -> bool:
         """Whether the process that has this pid now is the one that registered."""
@@ -88,7 +94,7 @@ class Processes:
             return False
         if registration.start_ticks and (ticks := start_ticks(registration.pid)):
             return ticks == registration.start_ticks
-        return self.started(registration.pid) <= registration.written + _CLOCK_SLACK
+        return self.started(registration.pid) <= registration.written + CLOCK_SLACK
 
 
 def start_ticks(pid: int) -> str | None:

@@ -10,13 +10,14 @@ import psutil
 
 from switcher.files import locked, replace_file, run_dir, state_dir
 from switcher.live.discovery import Running
+from switcher.live.processes import CLOCK_SLACK
 from switcher.session import Profile, Session
 
 # A shutdown ends the clients together, a moment before their server. So a session counts as closed by its
 # user only once its server has outlived it by the second of these or, if it ended alone, other clients by the
 # first.
 _OUTLIVED_BY_CLIENTS, _OUTLIVED_BY_SERVER = 1.0, 10.0
-_INIT, _CLOCK_SLACK = 1, 3
+_INIT = 1
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class _Entry:
     @property
     def host_is_up(self) -> bool:
         started = _started(self.host_pid)
-        return started is not None and abs(started - self.host_started) < _CLOCK_SLACK
+        return started is not None and abs(started - self.host_started) < CLOCK_SLACK
 
 
 def _started(pid: int) -> float | None:
@@ -86,7 +87,7 @@ class LiveRecord:
             # Only the latest outage counts, or what was never restored would pile up.
             latest = max((entry.host_started for key, entry in down.items() if key in known), default=0)
             for session_id, entry in down.items():
-                if (entry.ended or now) < latest - _CLOCK_SLACK:
+                if (entry.ended or now) < latest - CLOCK_SLACK:
                     del entries[session_id]
             self.interrupted = [session_id for session_id in down if session_id in entries]
 

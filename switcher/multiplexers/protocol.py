@@ -15,6 +15,7 @@ class Pane:
     window: str  # The id of the tmux window or WezTerm tab that it is in.
     label: str  # As a person would name it, such as "tmux main:3.1".
     title: str = field(default="", compare=False)  # As the program in it has set it.
+    target: str = field(default="", compare=False)  # Its full address, if it has only one.
 
 
 class Viewer(NamedTuple):

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -107,23 +108,31 @@ class Tmux:
         except SwitcherError:
             return View(silent=self._status() == psutil.STATUS_STOPPED)
         # Grouped sessions and linked windows repeat a pane.
-        panes = {pane.id: pane for row in reversed(rows) if (pane := self._pane(row))}
         viewers, places = [], _places(rows)
+        counts = Counter(row[1] for row in places)
+        panes = {
+            pane.id: pane for row in reversed(places) if (pane := self._pane(row, alone=counts[row[1]] == 1))
+        }
         for _, _, name, session, shown, tty, pid, away in _clients(rows):
             reach = frozenset(row[1] for row in places if row[2] == session)
             viewers.append(Viewer(name, None if away else shown, tty, int(pid), reach))
         return View(list(panes.values()), viewers)
 
-    def _pane(self, row: list[str]) -> Pane | None:
+    def _pane(self, row: list[str], *, alone: bool = False) -> Pane | None:
         match row:
-            case ["pane", pane_id, _, window, tty, title, *label] if tty:
-                return Pane(self, pane_id, tty, window, f"tmux {' '.join(label)}", title)
+            case ["pane", pane_id, session, window, tty, title, *label] if tty:
+                target = f"{session}:{window}.{pane_id}" if alone else ""
+                return Pane(self, pane_id, tty, window, f"tmux {' '.join(label)}", title, target)
         return None
 
     def _look_around(self, caller: Caller) -> "_Whereabouts":
         return _Whereabouts(caller, self._survey())
 
     def focus(self, pane: Pane, caller: Caller) -> None:
+        if caller.client and pane.target:
+            with suppress(SwitcherError):  # It has moved since it was seen.
+                self.run(["switch-client", "-c", caller.client, "-t", pane.target])
+                return
         view = self._look_around(caller)
         target = view.target(pane.id)
         if view.client:

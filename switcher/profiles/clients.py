@@ -7,8 +7,7 @@ from pathlib import Path
 import psutil
 
 from switcher.files import private, run_dir
-
-_CLOCK_SLACK = 3
+from switcher.live.processes import CLOCK_SLACK
 
 
 def session_settings_file(supervisor: int) -> Path:
@@ -35,6 +34,6 @@ def supervisor_of(client: int, other_clients: Iterable[int]) -> psutil.Process |
             if parent.pid in others:
                 break
             with suppress(FileNotFoundError):
-                if session_settings_file(parent.pid).stat().st_mtime > parent.create_time() - _CLOCK_SLACK:
+                if session_settings_file(parent.pid).stat().st_mtime > parent.create_time() - CLOCK_SLACK:
                     return parent
     return None

@@ -12,11 +12,12 @@ import psutil
 
 from switcher.agents.protocol import Client
 from switcher.files import locked, replace_file, run_dir, signal_change, state_dir
+from switcher.live.processes import CLOCK_SLACK
 from switcher.multiplexers.shell import SECONDS_TO_START
 from switcher.profiles.reports import session_report
 from switcher.session import IN_BACKGROUND, Status
 
-_LOG_DAYS, _CLOCK_SLACK = 90, 3
+_LOG_DAYS = 90
 # A queued prompt, or the news that a task has ended, starts the next turn a moment after the last.
 _SECONDS_AT_REST = 0.4
 IN_DIALOG = "a dialog is open"
@@ -33,7 +34,7 @@ class Move(NamedTuple):
 
 def _has_run_since(pid: int, moment: float) -> bool:
     with suppress(psutil.Error):
-        return psutil.Process(pid).create_time() < moment + _CLOCK_SLACK
+        return psutil.Process(pid).create_time() < moment + CLOCK_SLACK
     return False
 
 

@@ -48,6 +48,8 @@ if [ -p "$run/requests" ] && [ -O "$run" ] && ask; then
     done 2>/dev/null # The bash of macOS announces each job that is killed.
     stuck=--end-resident
     stty sane
+    # Python may never get to undo these: mouse, paste, no wrap, no cursor, other screen.
+    printf '\033[?%s' 1000l 1003l 1006l 1015l 2004l 7h 25h 1049l
 fi
 
 trap '' USR1 USR2

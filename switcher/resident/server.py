@@ -136,7 +136,7 @@ class Resident:
         with suppress(BlockingIOError):
             *requests, self._unread = (self._unread + os.read(pipe, 1 << 16)).split(b"\n")
             for request in requests:
-                match os.fsdecode(request).removeprefix(control.SEPARATOR).split(control.SEPARATOR):
+                match os.fsdecode(request).lstrip(control.SEPARATOR).split(control.SEPARATOR):
                     case ["open", pid, terminal, query, *pairs] if pid.isdecimal():
                         with suppress(OSError):  # The popup has closed already.
                             self._show(int(pid), terminal, query, pairs)

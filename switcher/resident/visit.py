@@ -11,6 +11,7 @@ from prompt_toolkit.application import create_app_session
 from prompt_toolkit.data_structures import Size
 
 from switcher.catalog.watcher import Watcher
+from switcher.live.processes import UNREADABLE
 from switcher.resident.terminal import Terminal
 from switcher.ui.passages import Passages
 from switcher.ui.popup import Popup
@@ -60,7 +61,7 @@ class Visit:
             self.terminal.keyboard.send_text("\x00")
 
     async def _attend(self, pid: int) -> None:
-        with suppress(psutil.Error):
+        with suppress(*UNREADABLE):
             self._client = psutil.Process(pid)
             self._client_command = self._client.cmdline()
         await asyncio.sleep(_FOR_KEYS_TYPED_AHEAD)
@@ -77,7 +78,7 @@ class Visit:
 
     def _signal_client(self, number: signal.Signals) -> bool:
         """Only while it still waits: it may have ended, or have given up and become a picker itself."""
-        with suppress(psutil.Error):
+        with suppress(*UNREADABLE):
             if self._client and self._client.cmdline() == self._client_command:
                 self._client.send_signal(number)
                 return True

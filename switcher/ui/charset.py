@@ -1,11 +1,12 @@
 """Stand-ins for characters that a terminal cannot show, or might give another width than Switcher does."""
 
 import codecs
+import ctypes
 import sys
 import unicodedata
 from functools import cache
 
-from switcher.text import FLAG_LETTERS, cell_width
+from switcher.text import FLAGS_AS_LETTERS, cell_width
 
 # What the screen itself is drawn with.
 _IN_ASCII = dict(zip("▌│─·…▁▂▃▄▅▆▇█◐✓●○◇◂▸›⎿✎→↑↓“”‘’•–—", "||-.~__--==##!+*oo<>>L*>^v\"\"''*--", strict=True))
@@ -19,8 +20,8 @@ class _StandIns(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        if code in FLAG_LETTERS:
-            stand_in = chr(ord("A") + FLAG_LETTERS.index(code))
+        if code in FLAGS_AS_LETTERS:
+            stand_in = chr(FLAGS_AS_LETTERS[code])
         elif not self._unicode:
             stand_in = _IN_ASCII.get(character) or _unaccented(character)
         else:
@@ -36,11 +37,18 @@ def _unaccented(character: str) -> str:
 
 
 def _has_settled_width(character: str) -> bool:
-    """A terminal may know an older Unicode than wcwidth does. So does Python."""
+    """A terminal may know an older Unicode than wcwidth or Python does. tmux asks the C library."""
     if (category := unicodedata.category(character)) in ("Mn", "Me", "Cf"):
         return cell_width(character) == 0
     is_wide = unicodedata.east_asian_width(character) in ("W", "F")
-    return category != "Cn" and cell_width(character) == 1 + is_wide
+    # Under LC_ALL=C it knows no character at all, while Python still writes UTF-8.
+    agrees = _c_library().wcwidth(ord(character)) == 1 + is_wide or _c_library().wcwidth(ord("─")) != 1
+    return category != "Cn" and cell_width(character) == 1 + is_wide and agrees
+
+
+@cache
+def _c_library() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
 
 
 @cache

@@ -190,7 +190,7 @@ def test_the_hop_of_a_running_session(world, work, tmux):
 def test_setup(world, words, name, own, removing):
     (path := world.home / name).parent.mkdir(exist_ok=True)
     path.write_text(own)
-    install, remove = words.split(), [*words.split()[:2], "--no-hooks" if "claude" in words else "--remove"]
+    install, remove = words.split(), [*words.split()[:2], "--remove"]
     run(*install)
     installed = path.read_text()
     if not removing:

@@ -42,7 +42,9 @@ def assert_usable(tmux, before):
     until(lambda: "42th" in tmux.screen())
 
 
-@pytest.mark.parametrize(("fault", "settings"), [("kill", ""), ("suspend", ""), ("terminate", "")])
+@pytest.mark.parametrize(
+    ("fault", "settings"), [("kill", ""), ("suspend", ""), ("terminate", ""), ("kill", "broken")]
+)
 def test_the_terminal_comes_back(world, tmux, fault, settings):
     world.session("Task")
     before = open_in_the_pane(tmux)

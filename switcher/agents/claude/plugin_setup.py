@@ -12,7 +12,7 @@ import orjson
 
 from switcher.agents.claude.client_settings import read_settings
 from switcher.errors import SwitcherError
-from switcher.files import replace_file, tilde
+from switcher.files import remove_drafts, replace_file, tilde
 from switcher.program import COMMAND
 from switcher.session import Profile
 
@@ -66,6 +66,8 @@ def is_installed(profile: Profile) -> bool:
 
 
 def install(folder: Path) -> None:
+    with suppress(FileNotFoundError):
+        remove_drafts((folder / _FILES[-1]).parent)
     if not is_ours(folder) and any(path.is_file() for path in folder.rglob("*")):
         raise SwitcherError(f"{tilde(folder)} holds something else; rename it and run this again")
     for name, content in reversed(plugin_files().items()):  # The manifest last: with it, the plugin loads.
@@ -75,6 +77,8 @@ def install(folder: Path) -> None:
 
 def remove(folder: Path) -> None:
     if is_ours(folder):
+        for name in _FILES[:-1]:  # The script last: by it, what is left is known as ours.
+            (folder / name).unlink(missing_ok=True)
         shutil.rmtree(folder)
         if not any(folder.parent.iterdir()):
             folder.parent.rmdir()

@@ -62,7 +62,7 @@ def observe(client: Client, pane_title: str, open_files: list[str]) -> Client:
 def ancestor_of(pid: int) -> int | None:
     """The client or server that this process descends from."""
     for parent in psutil.Process(pid).parents():
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError, SystemError):
             if arguments_to(_PROGRAM, parent.cmdline()) is not None:
                 return parent.pid
     return None
