@@ -144,6 +144,7 @@ def test_incremental_equals_full(world, monkeypatch, agent, seed):
         expected = test_index.contents(full)
         with monkeypatch.context() as patch:
             patch.setattr(reading, "TEXT_PER_READING", rng.choice([30, 10**6]))
+            patch.setattr("switcher.agents.jsonl.BLOCK", rng.choice([1, 300, 2000, 10**6]))
             assert test_index.contents(incremental) == expected
     for path in expected[0]:
         forwards = list(AGENTS[agent].entries(path, 0))

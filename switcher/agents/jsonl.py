@@ -1,17 +1,19 @@
 """Reading a JSON Lines file that another program is appending to."""
 
+import io
 import json
 import os
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import BinaryIO, TypeVar
 
 import orjson
 
 LINE_LIMIT = 64 * 1024 * 1024
-STEP_BACK, _STEP = 1 << 17, 1 << 14
+BLOCK, STEP_BACK, _STEP = 1 << 17, 1 << 17, 1 << 14
 _PROBES, _PROBE_SIZE = 8, 1024
 _PADDING = re.compile(r"[\s\ufeff\x00]*")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -30,11 +32,6 @@ class Cursor:
     size: int = 0
     changed: int = 0
     checksum: int = 0
-
-    @property
-    def is_between_lines(self) -> bool:
-        """A line may hold several records. Reading can be left only after the last."""
-        return self.offset > self.line_start
 
     def continues(self, file: BinaryIO) -> bool:
         stat = os.fstat(file.fileno())
@@ -65,6 +62,33 @@ class Cursor:
             else:
                 self.offset += len(line)
                 yield record
+
+    def batches(
+        self, file: BinaryIO, decode: Callable[[bytes], Record], convert: Callable[[object], Record | None]
+    ) -> Iterator[Iterable[tuple[int, Record]]]:
+        """As `records`, each with its offset, but a block at a time, which spares Python a step for each."""
+        while block := os.pread(file.fileno(), BLOCK, start := self.offset):
+            lines = io.BytesIO(block).readlines()
+            if not block.endswith(b"\n"):
+                lines.pop()
+            try:
+                records = list(map(decode, lines))
+            except (ValueError, RecursionError):
+                records = []
+            if records:
+                *offsets, self.offset = accumulate(map(len, lines), initial=start)
+                yield zip(offsets, records, strict=True)
+                continue
+            singly = []  # A line is longer than the block, or is not regular.
+            for record in self.records(file, decode, convert):
+                singly.append((self.line_start, record))
+                # A line may hold several records, and reading can be left only after the last.
+                if self.offset > self.line_start and self.offset >= start + len(block):
+                    yield singly
+                    break
+            else:
+                yield singly
+                return
 
     def seal(self, file: BinaryIO) -> None:
         stat = os.fstat(file.fileno())

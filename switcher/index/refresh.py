@@ -31,16 +31,19 @@ def read_into(store: Store, sources: Sequence[Source]) -> None:
         _read_all(store, sources)
 
 
-def _read_all(store: Store, sources: Iterable[Source]) -> None:
+def _read_all(store: Store, sources: Sequence[Source]) -> None:
     updates: list[Update] = []
-    size = 0
+    size, known = 0, store.known_among([source.path for source in sources])
     for source in sources:
+        is_new = source.path not in known
         while True:
-            updates.append(update := _read(store, source))
+            updates.append(
+                update := _read(source, *((None, None) if is_new else store.bookmark(source.path)))
+            )
             if isinstance(update.outcome, OSError) or update.outcome.complete:
                 break
             store.save(updates)
-            updates = []
+            updates, is_new = [], False
         if (size := size + source.size) > _BYTES_PER_COMMIT:
             store.save(updates)
             updates, size = [], 0
@@ -48,8 +51,7 @@ def _read_all(store: Store, sources: Iterable[Source]) -> None:
         store.save(updates)
 
 
-def _read(store: Store, source: Source) -> Update:
-    revision, bookmark = store.bookmark(source.path)
+def _read(source: Source, revision: int | None, bookmark: bytes | None) -> Update:
     try:
         return Update(source, revision, AGENTS[source.profile.agent].read(source, bookmark))
     except OSError as error:

@@ -129,6 +129,9 @@ class Store:
             self._marks = version, {path.decode(*_PATH_CODEC): Mark(*mark) for path, *mark in rows}
         return self._marks[1]
 
+    def known_among(self, paths: Collection[str]) -> set[str]:
+        return {path for path, _ in self._rows_of("SELECT path, revision FROM transcripts WHERE 1", paths)}
+
     def bookmark(self, path: str) -> tuple[int | None, bytes | None]:
         query = "SELECT revision, bookmark FROM transcripts WHERE path = ?"
         return self._db.execute(query, [os.fsencode(path)]).fetchone() or (None, None)

@@ -55,7 +55,7 @@ class Digest(digest.Digest[Facts]):
             return
         if record.cwd and (record.cwd != self._cwd or record.git_branch != self._branch):
             self._move(record.cwd, record.git_branch)
-        facts, self.offset = self.facts, self.cursor.line_start
+        facts = self.facts
         match record.type:
             case "assistant" if record.message:
                 self._assistant(record, record.message)

@@ -16,7 +16,7 @@ _TEXT_PER_READING, _TAIL = TEXT_PER_READING, 4_000_000
 
 
 def read(source: Source, bookmark: bytes | None) -> Reading:
-    with open(source.path, "rb", buffering=1 << 18) as file:
+    with open(source.path, "rb", buffering=1 << 16) as file:
         if bookmark:
             cursor, facts, activity = msgspec.json.decode(bookmark, type=tuple[Cursor, Facts, Activity])
             if cursor.continues(file):
@@ -46,9 +46,10 @@ def _find_earlier_leaves(file: BinaryIO, end: int, digest: Digest) -> None:
 def _read_on(source: Source, file: BinaryIO, digest: Digest) -> Reading:
     cursor = digest.cursor
     complete = True
-    for record in cursor.records(file, records.decode, records.convert):
-        digest.add(record)
-        if digest.text_length > _TEXT_PER_READING and cursor.is_between_lines:
+    for batch in cursor.batches(file, records.decode, records.convert):
+        for digest.offset, record in batch:
+            digest.add(record)
+        if digest.text_length > _TEXT_PER_READING:
             complete = False
             break
     if digest.new_leaves - digest.uuids:

@@ -149,13 +149,15 @@ def read(source: Source, bookmark: bytes | None) -> Reading:
                 cursor, facts, activity = earlier
         thread, complete = Digest(source.path, facts, activity), True
         start = cursor.offset
-        for record in () if facts.subagent else records.after(cursor, file):
-            if (payload := record.payload) and (payload.type or record.type) in _QUIET:
-                continue
-            thread.add(record, cursor.line_start)
+        for batch in () if facts.subagent else records.batches_after(cursor, file):
+            for offset, record in batch:
+                if not ((payload := record.payload) and (payload.type or record.type) in _QUIET):
+                    thread.add(record, offset)
+                    if facts.subagent:
+                        break
             if facts.subagent:
                 break
-            if thread.text_length > TEXT_PER_READING and cursor.is_between_lines and not packed:
+            if thread.text_length > TEXT_PER_READING and not packed:
                 complete = False
                 break
         cursor.seal(file)

@@ -1,7 +1,7 @@
 """The parts of a rollout's records that Switcher reads, and the acts that they tell of."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import partial
 from typing import Any, BinaryIO
@@ -89,6 +89,10 @@ _decode, _decode_arguments = msgspec.json.Decoder(Record).decode, msgspec.json.D
 
 def after(cursor: Cursor, file: BinaryIO) -> Iterator[Record]:
     return cursor.records(file, _decode, partial(fitted, Record))
+
+
+def batches_after(cursor: Cursor, file: BinaryIO) -> Iterator[Iterable[tuple[int, Record]]]:
+    return cursor.batches(file, _decode, partial(fitted, Record))
 
 
 def acts_in_event(event: Payload) -> list[Act]:

@@ -19,7 +19,7 @@ Version = tuple[tuple[int, ...], tuple[int, ...]]
 
 
 def version(path: str) -> Version:
-    return version_of(path), version_of(f"{os.path.realpath(path)}-wal")
+    return version_of(path), version_of(f"{os.path.realpath(path) if os.path.islink(path) else path}-wal")
 
 
 @contextmanager

@@ -71,10 +71,10 @@ MessageRows = Iterable[tuple[bytes, bytes]]  # Its id and its JSON, oldest first
 PartRows = Iterable[tuple[bytes, bytes, bytes]]  # Its message's id, its own and its JSON, in any order.
 
 _HEADER = "SELECT title, directory, time_created, time_archived FROM session WHERE id = ?"
-_MESSAGES = "SELECT id, CAST(data AS BLOB) FROM message WHERE session_id = ? ORDER BY time_created, id"
+_MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
 # Most parts are reasoning or the bounds of a step. Those that start as expected need not be fetched.
 _PARTS = """
-SELECT message_id, id, CAST(data AS BLOB) FROM part WHERE session_id = ? AND substr(data, 1, 12)
+SELECT message_id, id, data FROM part WHERE session_id = ? AND substr(data, 1, 12)
 NOT IN ('{"snapshot":', '{"reason":"s', '{"reason":"t', '{"type":"rea', '{"type":"ste')
 """
 
