@@ -179,6 +179,7 @@ def test_a_bad_line_costs_only_itself(world):
 
 def test_a_line_over_the_limit_is_skipped(world, monkeypatch):
     monkeypatch.setattr(jsonl, "LINE_LIMIT", 1000)
+    monkeypatch.setattr(jsonl, "BLOCK", 500)
     transcript = world.session("before")
     transcript.prompt("x" * 5000)
     transcript.prompt("after")
