@@ -111,8 +111,10 @@ def test_entries_read_the_same_in_both_directions(sampled):
 
 def test_agents_that_are_not_installed_are_not_even_imported(world):
     world.session("Only this")
+    # With no processes, as another test's client would be looked at, wherever on the machine it runs.
     script = (
-        "import sys; from switcher.catalog.catalog import Catalog; Catalog({}).fresh(); print(*sys.modules)"
+        "import psutil, sys; psutil.pids = list\n"
+        "from switcher.catalog.catalog import Catalog; Catalog({}).fresh(); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert [
