@@ -108,7 +108,7 @@ def remove_drafts(folder: Path) -> None:
             (folder / name).unlink(missing_ok=True)
 
 
-def has_ended(pid: str) -> bool:
+def has_ended(pid: int | str) -> bool:
     try:
         os.getpgid(int(pid))
     except (OSError, ValueError, OverflowError):

@@ -15,6 +15,7 @@ UNIDENTIFIED = "pid-"  # Starts the id of the row for a client that names no ses
 UNNAMED_ORIGINAL = "?"  # What a fork was forked from, where its agent does not say.
 # Notes on a status that others act on.
 IN_BACKGROUND, AT_LIMIT = "a background task is running", "has hit a rate limit"
+IN_DIALOG = "a dialog is open"
 
 
 class Status(StrEnum):

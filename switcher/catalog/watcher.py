@@ -13,7 +13,7 @@ from switcher.catalog.catalog import Catalog
 from switcher.catalog.events import Events
 from switcher.catalog.listing import Listing
 from switcher.errors import SwitcherError
-from switcher.files import data_dir, signs_dir
+from switcher.files import data_dir, has_ended, signs_dir
 from switcher.index.vocabulary import Vocabulary
 from switcher.live.discovery import Running
 from switcher.notes.store import Note, notes_file
@@ -133,7 +133,7 @@ class Watcher:
         now = time.monotonic()
         # A killed client leaves its file as it was.
         if self._asked or (
-            not self.listing.problem and not all(_exists(one.pid) for one in self.catalog.running)
+            not self.listing.problem and any(has_ended(one.pid) for one in self.catalog.running)
         ):
             return 0
         pause = self._longest_pause
@@ -200,11 +200,3 @@ def _shows_itself(one: Running) -> bool:
 
 def _is_busy(one: Running) -> bool:
     return one.client.shown_status in (Status.WORKING, Status.WAITING)
-
-
-def _exists(pid: int) -> bool:
-    try:
-        os.getpgid(pid)
-    except OSError:
-        return False
-    return True

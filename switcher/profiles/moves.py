@@ -15,12 +15,11 @@ from switcher.files import locked, replace_file, run_dir, signal_change, state_d
 from switcher.live.processes import CLOCK_SLACK
 from switcher.multiplexers.shell import SECONDS_TO_START
 from switcher.profiles.reports import session_report
-from switcher.session import IN_BACKGROUND, Status
+from switcher.session import IN_BACKGROUND, IN_DIALOG, Status
 
 _LOG_DAYS = 90
 # A queued prompt, or the news that a task has ended, starts the next turn a moment after the last.
 _SECONDS_AT_REST = 0.4
-IN_DIALOG = "a dialog is open"
 
 
 class Move(NamedTuple):

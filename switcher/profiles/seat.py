@@ -10,10 +10,10 @@ from switcher.actions.terminating import ends_within, has_ended, terminate
 from switcher.agents import AGENTS
 from switcher.agents.protocol import Client
 from switcher.errors import SwitcherError
-from switcher.profiles.moves import IN_DIALOG, own_moves
+from switcher.profiles.moves import own_moves
 from switcher.profiles.starter import Starter
 from switcher.profiles.terminal import Signals, TerminalModes
-from switcher.session import Profile, Status
+from switcher.session import IN_DIALOG, Profile, Status
 
 GLANCE = 0.1
 _SECONDS_TO_END, _SECONDS_ON_TRIAL = 10, 2

@@ -99,11 +99,12 @@ class Popup:
 
     def update(self) -> None:
         """Take over the watcher's listing, and redraw if that or the time has changed what is shown."""
-        self.picker.accounts = overview()
         if self._watcher.listing is not self._source:
             if time.monotonic() - self._shown < _UNREAD and not self.picker.moved:
                 self.picker.sort_again()
             self.take_listing()
+        else:
+            self.picker.accounts = overview()
         # A dashboard that is left alone must bring what needs the person to the top.
         picker = self.picker
         if picker.staying and picker.browsing and time.monotonic() - self._last_key > _LEFT_ALONE:

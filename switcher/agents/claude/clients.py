@@ -12,7 +12,7 @@ from switcher.agents.command_lines import arguments_to, value_of
 from switcher.agents.folders import SESSION_ID
 from switcher.agents.protocol import Client, Registration
 from switcher.corrections import session_of
-from switcher.session import IN_BACKGROUND, Status
+from switcher.session import IN_BACKGROUND, IN_DIALOG, Status
 
 _PROGRAM = r"(^|/)claude(\.exe)?$|/claude/versions/[^/]+$|/claude-code/cli[\w-]*\.[cm]?js$"
 _SUBCOMMANDS = frozenset({
@@ -65,7 +65,7 @@ def _registration(entry: dict[str, Any], modified: float) -> Registration:
 def _status(status: object, waiting_for: object) -> tuple[Status | None, str]:
     match status, waiting_for:
         case "waiting", "dialog open":  # The person opened it, so it asks nothing of them.
-            return Status.IDLE, "a dialog is open"
+            return Status.IDLE, IN_DIALOG
         case "waiting", "input needed":
             return Status.WAITING, "needs an answer"
         case "waiting", _:
