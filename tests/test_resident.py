@@ -9,7 +9,7 @@ import pytest
 
 import switcher
 from tests.test_popup import opened, press
-from tests.world import ENTER, ESCAPE, FOOTER, OPEN, SWITCHER, is_alive, until
+from tests.world import ENTER, ESCAPE, FOOTER, SWITCHER, is_alive, until
 
 
 @pytest.fixture
@@ -128,23 +128,6 @@ def test_one_callers_profile_does_not_reach_the_next(world, tmux, terminal, shar
     assert ("Work task" in opened(terminal).text) == shared
     terminal.send(ENTER)
     assert "CLAUDE_CONFIG_DIR" not in until(lambda: world.launches)[0]["environment"]
-
-
-def test_popups_that_come_and_go_leak_nothing(world, tmux, terminal):
-    def cycle(times):
-        for number in range(times):
-            terminal.send(OPEN)
-            terminal.wait_for(FOOTER)
-            terminal.send(ESCAPE) if number % 2 else tmux("display-popup", "-C", "-c", terminal.tty)
-            terminal.wait_gone(FOOTER)
-        terminal.settle(0.5)
-        return world.resident.num_fds(), len(tmux.processes)
-
-    descriptors, processes = cycle(2)
-    after = cycle(12)
-    assert after[0] <= descriptors + 1  # The watcher may have a file open just now.
-    assert after[1] == processes
-    assert (world.home / ".local/state/switcher/run/resident.log").read_text() == ""
 
 
 def test_everything_it_keeps_is_private(world, tmux):

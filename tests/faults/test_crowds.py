@@ -75,21 +75,29 @@ def test_opens_closes_and_commands_leak_nothing(world, tmux):
             terminal.wait_for(FOOTER)
             terminal.send("reply")
             terminal.wait_for("1 of 1")
-            terminal.send("\x03") if number % 2 else tmux("display-popup", "-C", "-c", terminal.tty)
+            if keys := ("", "\x03", ESCAPE)[number % 3]:
+                terminal.send(keys)
+            else:
+                tmux("display-popup", "-C", "-c", terminal.tty)
             terminal.wait_gone(FOOTER)
             if number % 10 == 0:
                 assert tmux.rows("reply")
+        # Between a close and the next popup's preparation, it holds less than at rest.
         time.sleep(0.7)
 
     def held():
         children = [one for one in resident.children(recursive=True) if is_alive(one)]
         return resident.num_fds(), resident.num_threads(), len(children), len(tmux.processes)
 
+    def held_at_rest():
+        """The least of each, as the resident process looks at files and asks tmux at moments of its own."""
+        samples = [time.sleep(0.05) or held() for _ in range(20)]
+        return [min(counts) for counts in zip(*samples, strict=True)]
+
     cycle(size(4, 100))
-    before, memory = held(), resident.memory_info().rss
+    before, memory = held_at_rest(), resident.memory_info().rss
     cycle(size(20, 1000))
     until(lambda: all(now <= then for now, then in zip(held(), before, strict=True)))
-    print(before, held(), memory, resident.memory_info().rss)
     assert resident.memory_info().rss - memory < 10e6
     assert (world.resident, log_of(world)) == (resident, "")
 
