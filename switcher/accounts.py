@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
 from switcher.errors import SwitcherError
 from switcher.files import data_dir, locked, replace_file, signal_change, tilde
+from switcher.stored import load_stored
 
 # Every later release must open this format. Raise it only together with a tested migration.
 FORMAT = 1
@@ -34,19 +35,16 @@ def accounts_file() -> Path:
 
 def load_accounts() -> list[Account]:
     """The default folder is always one of them: the first, unless it has been given a place."""
-    path, default = accounts_file(), default_account()
-    try:
-        content = orjson.loads(path.read_text(encoding="utf-8-sig"))
-        if content["format"] > FORMAT:
-            raise SwitcherError(f"{tilde(path)} was written by a newer Switcher; upgrade this one")
-        named = [_account(fields) for fields in content["profiles"]]
-    except FileNotFoundError:
-        return [default]
-    except (ValueError, KeyError, TypeError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        advice = "correct it, or delete it and add the profiles again"
-        raise SwitcherError(f"{tilde(path)} is damaged ({cause}), and was left as it is; {advice}") from None
+    default, named = default_account(), load_stored(accounts_file(), FORMAT, _accounts, _advice) or []
     return named if any(one.is_at(default.folder) for one in named) else [default, *named]
+
+
+def _advice() -> str:
+    return "correct it, or delete it and add the profiles again"
+
+
+def _accounts(content: dict[str, Any]) -> list[Account]:
+    return [_account(fields) for fields in content["profiles"]]
 
 
 def _account(fields: object) -> Account:

@@ -89,7 +89,7 @@ def test_incremental_equals_full(world, monkeypatch, seed):
         full.discard()
         expected = contents(full)
         with monkeypatch.context() as patch:
-            patch.setattr(reading, "_TEXT_PER_READING", rng.choice([30, 10**6]))
+            patch.setattr(reading, "TEXT_PER_READING", rng.choice([30, 10**6]))
             patch.setattr("switcher.agents.jsonl.BLOCK", rng.choice([1, 300, 2000, 10**6]))
             assert contents(incremental) == expected
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from switcher.resident.control import CLIENT_COMMAND, requests_pipe
+from switcher.resident.control import CLIENT_COMMAND, name_variables, requests_pipe
 from tests.world import which
 
 
@@ -16,6 +16,7 @@ def press_key(request, world):
         pytest.skip(f"needs {request.param}")
     (shell := world.home / "sh").symlink_to(which(request.param))
     python = world.script("python", 'echo "$*"; read -r _')
+    name_variables()
     os.mkfifo(requests_pipe())
     return lambda: world.terminal(shell, CLIENT_COMMAND[1], python, "client", "%0")
 

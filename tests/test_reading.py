@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from switcher.agents import jsonl
 from switcher.agents.claude import conversation
 from switcher.catalog.catalog import Catalog
 from switcher.index import output
@@ -92,7 +93,7 @@ def test_reading_backwards_gives_what_reading_forwards_does(world, monkeypatch, 
         rng.choice([session.prompt, session.reply, session.result])(f"{number} " + "x" * rng.randrange(3000))
         with session.path.open("ab") as file:
             file.write(rng.choice([b"", b"", b"\n", b"broken\n"]))
-    monkeypatch.setattr(conversation, "_STEP_BACK", rng.choice([1, 700, 9000]))
+    monkeypatch.setattr(jsonl, "_STEP_BACK", rng.choice([1, 700, 9000]))
     forwards = list(conversation.entries(str(session.path), 0))
     assert list(conversation.entries_before(str(session.path), session.path.stat().st_size)) == forwards[::-1]
 

@@ -13,7 +13,7 @@ from typing import BinaryIO, TypeVar
 import orjson
 
 LINE_LIMIT = 64 * 1024 * 1024
-BLOCK, STEP_BACK, _STEP = 1 << 17, 1 << 17, 1 << 14
+BLOCK, _STEP_BACK, _STEP = 1 << 17, 1 << 17, 1 << 14
 _PROBES, _PROBE_SIZE = 8, 1024
 _PADDING = re.compile(r"[\s\ufeff\x00]*")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -125,12 +125,10 @@ def record_at(file: BinaryIO, offset: int) -> object:
     return next(Cursor(offset=offset).records(file, orjson.loads, lambda value: value), None)
 
 
-def backwards(
-    file: BinaryIO, end: int, between: Callable[[int, int], Iterable[Record]], step: int = STEP_BACK
-) -> Iterator[Record]:
+def backwards(file: BinaryIO, end: int, between: Callable[[int, int], Iterable[Record]]) -> Iterator[Record]:
     """What `between` finds from one line's start to another's, newest first."""
     while end:
-        start = line_start(file, max(0, end - step))
+        start = line_start(file, max(0, end - _STEP_BACK))
         yield from reversed(list(between(start, end)))
         end = start
 

@@ -7,7 +7,6 @@ from switcher.live.calling import calling_session
 from switcher.notes.notebook import check_can_be_noted
 from switcher.resident import control
 from switcher.session import Session
-from switcher.settings import load_settings
 from switcher.tags import Edit
 
 
@@ -26,6 +25,6 @@ def annotate(edit: Edit, named: str | None, call: Call) -> str:
     catalog.notebook.edit(session.id, edit)
     if catalog.notebook.problem:
         raise SwitcherError(f"the change is saved, but Switcher {catalog.notebook.problem}")
-    if session.path is None and load_settings().resident:  # Someone must keep the transcript once it exists.
+    if session.path is None:  # Someone must keep the transcript once it exists.
         control.ensure_running(call.environment)
     return describe.with_marks(catalog.notebook.annotate(catalog.unannotated(session)))

@@ -2,7 +2,6 @@ import os
 import signal
 import sys
 from argparse import Namespace
-from contextlib import suppress
 
 from switcher.cli.lean import do_without_openssl, importing
 from switcher.errors import SwitcherError
@@ -34,8 +33,7 @@ def run(arguments: Namespace) -> None:
 
     def start_resident() -> None:
         if resident:
-            with suppress(OSError):  # The picker works without it.
-                control.ensure_running(os.environ)
+            control.ensure_running(os.environ)
 
     if program := pick(query, once_drawn=start_resident):
         become(program)

@@ -1,6 +1,5 @@
 import os
 from argparse import Namespace
-from contextlib import suppress
 
 import psutil
 
@@ -38,9 +37,7 @@ def run(arguments: Namespace) -> int:
         command, environment = [*settings.command("claude"), *words], _CLAUDE.start(profile).environment
         become(Program("claude", os.getcwd(), command, environment, not_found("claude", command[0])))
     starter = Starter(options, os.getcwd())
-    if settings.resident:  # It gives notice when a limit is near.
-        with suppress(OSError):
-            control.ensure_running(os.environ)
+    control.ensure_running(os.environ)  # It gives notice when a limit is near.
     with starting_lock():  # From then on, the client's command line shows that the session is taken.
         if client.session_id:
             checks.check_free(client.session_id)

@@ -145,10 +145,6 @@ def write_configuration(path: Path, block: str) -> Path | None:
 def _restore(path: Path, content: bytes) -> None:
     """A backup that says no more than the file does goes too."""
     backup = backup_of(path)
-    as_it_was = backup.is_file() and backup.read_bytes() == content
-    if as_it_was and not content:  # It was there, and empty.
-        path.write_bytes(content)
-    else:
-        edit_user_file(path, content, back_up=False)
-    if as_it_was:
+    edit_user_file(path, content, back_up=False)
+    if backup.is_file() and backup.read_bytes() == content:
         backup.unlink()

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import orjson
 
-from switcher.errors import SwitcherError
 from switcher.files import data_dir, locked, replace_file, tilde
+from switcher.stored import load_stored
 from switcher.tags import Edit
 
 # Every later release must open this format. Raise it only together with a tested migration.
@@ -63,22 +64,17 @@ def _previous_file() -> Path:
 
 
 def load_notes() -> Notes:
-    path = notes_file()
-    try:
-        content = orjson.loads(path.read_text(encoding="utf-8-sig"))
-        if not isinstance(content["format"], int):
-            raise ValueError("its format is not a number")
-        if content["format"] > FORMAT:
-            raise SwitcherError(f"{tilde(path)} was written by a newer Switcher; upgrade this one")
-        return {session_id: _note(fields) for session_id, fields in content["sessions"].items()}
-    except FileNotFoundError:
-        return {}
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        earlier = f", or copy {tilde(_previous_file())} over it" if _previous_file().exists() else ""
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise SwitcherError(
-            f"{tilde(path)} is damaged ({cause}), and was left as it is; correct it{earlier}"
-        ) from None
+    return load_stored(notes_file(), FORMAT, _notes, _advice) or {}
+
+
+def _advice() -> str:
+    return "correct it" + (
+        f", or copy {tilde(_previous_file())} over it" if _previous_file().exists() else ""
+    )
+
+
+def _notes(content: dict[str, Any]) -> Notes:
+    return {session_id: _note(fields) for session_id, fields in content["sessions"].items()}
 
 
 def _note(fields: dict[str, object]) -> Note:

@@ -8,9 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from switcher.agents import PROFILE_VARIABLES
+from switcher.errors import SwitcherError
 from switcher.files import is_locked, replace_file, resident_lock, run_dir
 from switcher.multiplexers import HOST_VARIABLES
 from switcher.program import start_detached
+from switcher.settings import load_settings
 
 CLIENT_COMMAND = ("/bin/sh", str(Path(__file__).with_name("popup.sh")), sys.executable)
 SEPARATOR = "\x1f"
@@ -18,11 +20,12 @@ _DESCRIBES_CALLER = (*HOST_VARIABLES, *PROFILE_VARIABLES)
 
 
 def requests_pipe() -> Path:
-    """Beside it are the names of the agents' variables, for popup.sh to send."""
-    names, content = run_dir() / "variables", " ".join(PROFILE_VARIABLES).encode() + b"\n"
-    if not names.exists() or names.read_bytes() != content:
-        replace_file(names, content)
     return run_dir() / "requests"
+
+
+def name_variables() -> None:
+    """popup.sh sends the agents' variables by this list."""
+    replace_file(run_dir() / "variables", " ".join(PROFILE_VARIABLES).encode() + b"\n")
 
 
 def code_stamp() -> str:
@@ -59,8 +62,13 @@ def is_stopped() -> bool:
 
 
 def ensure_running(environment: Mapping[str, str]) -> None:
-    """Have a resident process of this version cover the caller's multiplexer and profiles."""
-    caller = [f"{name}={environment[name]}" for name in _DESCRIBES_CALLER if name in environment]
+    """Have a resident process of this version cover the caller's multiplexer and profiles, if allowed."""
+    with suppress(SwitcherError, OSError):  # All works without it, and the popup shows such a fault.
+        if load_settings().resident:
+            _include([f"{name}={environment[name]}" for name in _DESCRIBES_CALLER if name in environment])
+
+
+def _include(caller: list[str]) -> None:
     if is_current():
         with suppress(OSError), open(os.open(requests_pipe(), os.O_WRONLY | os.O_NONBLOCK), "wb") as pipe:
             pipe.write(os.fsencode(SEPARATOR.join(["include", *caller]) + "\n"))

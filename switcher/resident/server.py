@@ -112,6 +112,7 @@ class Resident:
 
     def _listen(self) -> int:
         path, loop = control.requests_pipe(), asyncio.get_running_loop()
+        control.name_variables()
         path.unlink(missing_ok=True)
         os.mkfifo(path, 0o600)
         pipe = os.open(path, os.O_RDWR | os.O_NONBLOCK)

@@ -8,11 +8,10 @@ from switcher import prompt_markup
 from switcher.agents.claude import prompts, records
 from switcher.agents.claude.records import Block, Record, ToolInput
 from switcher.agents.digest import COMPACTED, INTERRUPTED
-from switcher.agents.jsonl import STEP_BACK, Cursor, backwards, record_at
+from switcher.agents.jsonl import Cursor, backwards, record_at
 from switcher.agents.protocol import Entry, Sieve
 from switcher.session import Said
 
-_STEP_BACK = STEP_BACK
 _OUTPUT_TAGS = ("<bash-stdout>", "<bash-stderr>", "<local-command-stdout>")
 
 
@@ -23,7 +22,7 @@ def entries(path: str, start: int) -> Iterator[Entry]:
 
 def entries_before(path: str, end: int) -> Iterator[Entry]:
     with open(path, "rb") as file:
-        yield from backwards(file, end, partial(_between, file), _STEP_BACK)
+        yield from backwards(file, end, partial(_between, file))
 
 
 def _between(file: BinaryIO, start: int, end: int | None) -> Iterator[Entry]:

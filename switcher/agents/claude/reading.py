@@ -12,7 +12,7 @@ from switcher.agents.jsonl import Cursor, line_start
 from switcher.agents.protocol import Reading, Source
 from switcher.session import Session
 
-_TEXT_PER_READING, _TAIL = TEXT_PER_READING, 4_000_000
+_TAIL = 4_000_000
 
 
 def read(source: Source, bookmark: bytes | None) -> Reading:
@@ -49,7 +49,7 @@ def _read_on(source: Source, file: BinaryIO, digest: Digest) -> Reading:
     for batch in cursor.batches(file, records.decode, records.convert):
         for digest.offset, record in batch:
             digest.add(record)
-        if digest.text_length > _TEXT_PER_READING:
+        if digest.text_length > TEXT_PER_READING:
             complete = False
             break
     if digest.new_leaves - digest.uuids:

@@ -76,7 +76,7 @@ class Opencode(RevisableAgent):
     def messages(self, path: str) -> Messages:
         from switcher.agents.opencode import reading
 
-        return reading.messages(path)
+        return reading.messages(path, self.file_of(path))
 
     def outputs(self, path: str, sieve: Sieve) -> Iterator[tuple[int, str]]:
         from switcher.agents.opencode import reading

@@ -150,8 +150,8 @@ def _all_ran(parts: list[Part]) -> bool:
     return not any(part.state and part.state.status == "error" for part in parts)
 
 
-def messages(path: str) -> Messages:
-    return _messages(path, database.version(path if path.endswith(".json") else os.path.dirname(path)))
+def messages(path: str, file: str) -> Messages:
+    return _messages(path, database.version(file))
 
 
 @lru_cache(maxsize=1)
