@@ -259,6 +259,25 @@ def test_run_refuses_a_session_whose_client_is_on_its_way(world, tmux):
     assert not (world.home / "up").exists()
 
 
+@pytest.mark.parametrize(
+    ("words", "newer", "starts"),
+    [
+        ("--continue", None, False),
+        ("-c", {"entrypoint": "sdk-cli"}, False),
+        ("--continue", {}, True),
+        ("--continue --fork-session", None, True),
+    ],
+)
+def test_run_refuses_to_continue_a_session_that_is_open(world, tmux, words, newer, starts):
+    world.settings("resident = false")
+    tmux.client(session := world.session("Open in another pane"))
+    os.utime(session.path, (1e9, 1e9))
+    if newer is not None:
+        world.transcript().prompt("Written since", **newer)
+    done = world.run("run", *words.split(), cwd=session.cwd)
+    assert (bool(world.launches), f"switcher open {session.id[:8]}" in done.stderr) == (starts, not starts)
+
+
 def test_a_move_that_the_client_does_not_live_to_see_is_logged_and_leaves_nothing(world, tmux):
     pane = run(tmux, session := world.session("Task"))
     report(world, status="busy")

@@ -32,8 +32,8 @@ def run(arguments: Namespace) -> int:
         checks.check_exists(profile)
     settings, words = load_settings(), arguments.words
     options = with_defaults(words, settings.arguments.get("claude", []))
-    client = _CLAUDE.recognise(["claude", *words])
-    if not client or client.viewing_job or any(option.name in NOT_INTERACTIVE for option in options):
+    client, names = _CLAUDE.recognise(["claude", *words]), {option.name for option in options}
+    if not client or client.viewing_job or names & NOT_INTERACTIVE:
         command, environment = [*settings.command("claude"), *words], _CLAUDE.start(profile).environment
         become(Program("claude", os.getcwd(), command, environment, not_found("claude", command[0])))
     starter = Starter(options, os.getcwd())
@@ -43,6 +43,8 @@ def run(arguments: Namespace) -> int:
             checks.check_free(client.session_id)
             named = arguments.profile is not None or bool(os.environ.get("CLAUDE_CONFIG_DIR"))
             record_run(profile := _resuming_under(profile, client.session_id, named=named), client.session_id)
+        elif names & {"--continue", "-c"} and "--fork-session" not in names:
+            checks.check_free_to_continue(os.getcwd(), profile)
         (seat := Seat(starter, profile)).take(starter.first(profile), profile)
     return supervisor.attend(seat)
 

@@ -6,7 +6,8 @@ import shutil
 from switcher.accounts import default_account
 from switcher.actions.launch import not_found
 from switcher.actions.starts import starting_in
-from switcher.agents import profiles_for
+from switcher.agents import AGENTS, profiles_for
+from switcher.agents.claude.transcripts import in_project, slug
 from switcher.errors import SwitcherError
 from switcher.files import tilde
 from switcher.live.discovery import Discovery
@@ -54,6 +55,17 @@ def check_free(session_id: str) -> None:
     up = {pid for one in found.running for pid in (one.pid, *found.processes.ancestors(one.pid))}
     if (starter := starting_in(session_id)) and starter not in own | up:
         raise _open_in(starter, session_id)
+
+
+def check_free_to_continue(folder: str, profile: Profile) -> None:
+    """`--continue` opens the folder's last written conversation, even if another client has it."""
+    from switcher.agents.claude.reading import ending
+
+    project = os.path.join(AGENTS["claude"].transcript_folder(profile), slug(folder))
+    for source in sorted(in_project(project, profile, lambda _: None), key=lambda one: -one.modified):
+        if not ((session := ending(source)).empty or session.scripted):
+            check_free(session.id)
+            return
 
 
 def _open_in(pid: int, session_id: str) -> SwitcherError:

@@ -263,3 +263,12 @@ def test_the_start_hook_reports_under_the_clients_pid(world, tmux):
     until(lambda: report.exists() and json.loads(report.read_text())[1] == after != before)
     say(tmux, pane, f"/resume {before}")
     row_in(tmux, pane, id=before)
+
+
+def test_continue_is_refused_for_just_the_session_that_the_client_would_open(world, tmux):
+    session = talk(tmux, first := run(tmux), "The interactive prompt")["id"]
+    assert world.run("run", "--", "-p", "A newer, scripted one", cwd=world.home / "app").returncode == 0
+    assert f"switcher open {session[:8]}" in world.run("run", "--continue", cwd=world.home / "app").stderr
+    say(tmux, first, "/exit")
+    shows(tmux, first, "ended=0")
+    row_in(tmux, run(tmux, "--continue"), id=session)

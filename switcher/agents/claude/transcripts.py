@@ -12,12 +12,16 @@ from switcher.session import Profile
 
 def find(folder: str, profile: Profile, on_error: Callable[[OSError], None]) -> Iterator[Source]:
     for project in entries_in(folder, on_error):
-        for entry in entries_in(project.path, on_error):
-            if entry.name.endswith(".jsonl") and not entry.name.startswith(("agent-", ".")):
-                try:
-                    yield Source.of_file(profile, entry.path, _transcript_stat(entry))
-                except OSError as error:
-                    on_error(error)
+        yield from in_project(project.path, profile, on_error)
+
+
+def in_project(folder: str, profile: Profile, on_error: Callable[[OSError], None]) -> Iterator[Source]:
+    for entry in entries_in(folder, on_error):
+        if entry.name.endswith(".jsonl") and not entry.name.startswith(("agent-", ".")):
+            try:
+                yield Source.of_file(profile, entry.path, _transcript_stat(entry))
+            except OSError as error:
+                on_error(error)
 
 
 def _transcript_stat(entry: os.DirEntry[str]) -> os.stat_result:
