@@ -37,7 +37,8 @@ def database(home):
 
 @cache
 def _text():
-    return Text(random.Random(0))
+    # Not seeded, as the ids come from it: a client of a parallel test would hold a session with the same id.
+    return Text(random.Random())
 
 
 def begin(world, agent, project="app", hours_ago=1.0):
