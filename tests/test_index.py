@@ -78,7 +78,7 @@ def change(path, unwritten, rng):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_incremental_equals_full(world, monkeypatch, seed):
-    rng, unwritten, incremental = random.Random(seed), {}, Store()
+    rng, unwritten, incremental, onlooker = random.Random(seed), {}, Store(), Store()
     monkeypatch.setenv("XDG_CACHE_HOME", str(world.home / "other-cache"))
     full, folder = Store(), world.config / "projects/-p"
     folder.mkdir(parents=True)
@@ -92,6 +92,7 @@ def test_incremental_equals_full(world, monkeypatch, seed):
             patch.setattr(reading, "TEXT_PER_READING", rng.choice([30, 10**6]))
             patch.setattr("switcher.agents.jsonl.BLOCK", rng.choice([1, 300, 2000, 10**6]))
             assert contents(incremental) == expected
+        assert incremental.marks() == onlooker.marks()
 
 
 def test_only_what_was_appended_is_read(world):

@@ -184,6 +184,16 @@ def notes_of(world, *sessions):
     return [(row["title"], row["tags"], row["fork"]) for row in map(world.row, sessions)]
 
 
+def test_a_copy_that_is_seen_half_written_still_takes_the_notes(world):
+    world.tag(parent := world.session("Task"), "+a")
+    child, catalog = fork(world, parent), Catalog({})
+    whole = child.path.read_bytes()
+    child.path.write_bytes(b"")
+    assert catalog.fresh().find(child.id).tags == ()
+    child.path.write_bytes(whole)
+    assert catalog.fresh().find(child.id).tags == ("a",)
+
+
 @pytest.mark.parametrize("marked", ["none", "fork", "branch"])
 def test_notes_follow_into_a_copy_and_then_part(world, marked):
     parent, twin = world.session("same prompt"), world.session("same prompt")

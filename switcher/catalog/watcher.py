@@ -72,6 +72,13 @@ class Watcher:
         if self._thread:
             self._thread.join(2)
 
+    @property
+    def is_in_use(self) -> bool:
+        """By another thread, for a look or a command."""
+        if free := self.looking.acquire(blocking=False):
+            self.looking.release()
+        return not free
+
     def look_now(self) -> None:
         self._asked = self._unsure = True
         self._wake.set()

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -34,12 +35,23 @@ class Finder:
 
     def __init__(self, documents: Sequence[Document], learner: Learner) -> None:
         self._as_given, self._unranked = documents, list(map(_session, documents))
-        self._documents = sorted(documents, key=last_active, reverse=True)
-        self._sessions = list(map(_session, self._documents))
-        self._scanner = Scanner(self._documents, learner)
+        self._learner = learner
+
+    # A list with no words to look for needs none of these three.
+    @cached_property
+    def _documents(self) -> list[Document]:
+        return sorted(self._as_given, key=last_active, reverse=True)
+
+    @cached_property
+    def _sessions(self) -> list[Session]:
+        return list(map(_session, self._documents))
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        return Scanner(self._documents, self._learner)
 
     def prepare(self) -> None:
-        self._scanner.unlearned()
+        _ = self._sessions, self._scanner.unlearned()
 
     def search(
         self, terms: Sequence[Term], within: Callable[[Session], bool] | None = None, *, guessing: bool = True
@@ -54,17 +66,18 @@ class Finder:
         if within:
             tests.insert(0, (lambda document: within(document.session), False))
 
-        def passing(numbers: Sequence[int], documents: Sequence[Document] = self._documents) -> Sequence[int]:
+        def passing(numbers: Sequence[int], *, as_given: bool = False) -> Sequence[int]:
+            documents = self._as_given if as_given else self._documents
             for test, negated in tests:
                 numbers = [number for number in numbers if test(documents[number]) != negated]
             return numbers
 
-        words, scanner = [term for term in terms if term.is_word], self._scanner
+        words = [term for term in terms if term.is_word]
         edited = tuple(term.needle for term in terms if term.field is Field.FILE and not term.negated)
         if not words:
-            kept = passing(range(len(self._unranked)), self._as_given)
+            kept = passing(range(len(self._unranked)), as_given=True)
             return Results([self._unranked[number] for number in kept] if tests else self._unranked, edited)
-        needles = [word.needle for word in words]
+        needles, scanner = [word.needle for word in words], self._scanner
         if found := passing(scanner.with_all(needles)):
             return Results(self._ranked(found, needles), (*needles, *edited))
 

@@ -89,6 +89,7 @@ class Store:
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
         self._marks: tuple[object, dict[str, Mark]] | None = None
+        self._written: set[str] = set()  # Since the marks were last read.
 
     def repairing(self, work: Callable[[], Result]) -> Result:
         """Do the work on the current file. If that proves damaged, do it again on a new one."""
@@ -123,11 +124,23 @@ class Store:
 
     def marks(self) -> dict[str, Mark]:
         """The same object for as long as nothing has been written."""
-        version = self._db.execute("PRAGMA data_version").fetchone(), self._db.total_changes
-        if self._marks is None or self._marks[0] != version:
-            rows = self._db.execute("SELECT path, revision, stamp, size FROM transcripts")
-            self._marks = version, {path.decode(*_PATH_CODEC): Mark(*mark) for path, *mark in rows}
+        version = self._db.execute("PRAGMA data_version").fetchone()  # Only others' writes change it.
+        if self._marks is None or self._marks[0] != version or len(self._written) > _PATHS_PER_QUERY:
+            self._marks = version, self._marks_where("1", [])
+        elif written := self._written:
+            marks = self._marks[1].copy()
+            for path in written:
+                marks.pop(path, None)
+            among = f"path IN ({','.join('?' * len(written))})"
+            self._marks = version, marks | self._marks_where(among, list(map(os.fsencode, written)))
+        self._written = set()
         return self._marks[1]
+
+    def _marks_where(self, condition: str, values: list[bytes]) -> dict[str, Mark]:
+        rows = self._db.execute(
+            f"SELECT path, revision, stamp, size FROM transcripts WHERE {condition}", values
+        )
+        return {path.decode(*_PATH_CODEC): Mark(*mark) for path, *mark in rows}
 
     def known_among(self, paths: Collection[str]) -> set[str]:
         return {path for path, _ in self._rows_of("SELECT path, revision FROM transcripts WHERE 1", paths)}
@@ -196,6 +209,7 @@ class Store:
         """Store each update, unless another process got to that transcript first."""
         prepared = [(update, *_rows(update)) for update in updates]
         replaced = False
+        self._written.update(update.source.path for update in updates)
         with self._transaction() as db:
             for (source, based_on, outcome), row, chunks in prepared:
                 if self.bookmark(source.path)[0] != based_on:
@@ -211,6 +225,7 @@ class Store:
     def remove(self, paths: Sequence[str]) -> None:
         if not paths:
             return
+        self._written.update(paths)
         with self._transaction() as db:
             for table in "transcripts", "chunks":
                 db.executemany(f"DELETE FROM {table} WHERE path = ?", [[os.fsencode(path)] for path in paths])

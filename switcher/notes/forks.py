@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from operator import attrgetter
 
 from switcher.notes.store import Note, Notes
 from switcher.session import UNNAMED_ORIGINAL, Session
+
+_descent = attrgetter("prompt_keys", "writers", "forked_from")  # All that kinship is told from.
 
 
 class Kinship:
@@ -28,6 +31,16 @@ class Kinship:
         self.forks |= {
             one for one, kin in self._kin.items() if any(self._copies(one, other) for other in kin)
         }
+
+    def brought_up_to(self, sessions: Mapping[str, Session]) -> "Kinship":
+        """Most growth of a transcript adds no prompt, and so changes nothing here."""
+        before = self._sessions
+        if sessions.keys() == before.keys() and all(
+            one is before[key] or _descent(one) == _descent(before[key]) for key, one in sessions.items()
+        ):
+            self._sessions = sessions
+            return self
+        return Kinship(sessions)
 
     def _copies(self, one: str, other: str) -> bool:
         copy, original = self._sessions[one], self._sessions[other]

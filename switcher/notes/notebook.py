@@ -43,7 +43,7 @@ class Notebook:
     def review(self, sessions: Mapping[str, Session], *, complete: bool) -> None:
         """Take in the indexed sessions. While some are missing, a copy might be taken for another's."""
         if sessions is not self._sessions:
-            self._sessions, self._kinship = sessions, Kinship(sessions)
+            self._sessions, self._kinship = sessions, self._kinship.brought_up_to(sessions)
         self.problem = None
         try:
             with editing_notes() as notes:

@@ -188,11 +188,16 @@ class Resident:
     def _on_look(self) -> None:
         for visit in self._open:
             visit.popup.update()
+        self._plan_spare_update()
+
+    def _plan_spare_update(self) -> None:
         if not self._spare_is_due:  # Not at once, as a command may be waiting for its answer.
             self._spare_is_due = True
             asyncio.get_running_loop().call_later(_RIGHT_OF_WAY / 2, self._update_spare)
 
     def _update_spare(self) -> None:
         self._spare_is_due = False
-        if self._spare:
+        if self._watcher.is_in_use:  # Whoever has it would wait for this too.
+            self._plan_spare_update()
+        elif self._spare:
             self._spare.popup.update()
