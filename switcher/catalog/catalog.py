@@ -141,13 +141,14 @@ class Catalog:
         self.notebook.review(self.sessions, complete=self._progress is None)
         with suppress(OSError):  # A full disk must not take the list away.
             self.record.update(self.running, self.sessions)
-        live, ran_in = live_sessions(self.running, self.sessions), self._last_runs()
+        links = [real_transcript_folder(profile) for profile in self.profiles]
+        live, shared = live_sessions(self.running, self.sessions), len(set(links)) < len(links)
+        ran_in = self._last_runs() if shared or self.shelf.twins else {}
         self.live = self.turns.mark_done(live, self.layers.is_viewed, indexed=self._progress is None)
         changed = self._with_what_transcripts_lack(ran_in)
         interrupted = [key for key in self.record.interrupted if key in self.sessions]
         pane_profiles = list(dict.fromkeys(one.profile for one in self.running if one.pane))
         problem = self.notebook.problem or self._problem
-        links = [real_transcript_folder(profile) for profile in self.profiles]
         made_of = (
             self.shelf.by_id,
             changed,
@@ -191,8 +192,6 @@ class Catalog:
         return self.live.get(session.id) or self.sessions.get(session.id, session)
 
     def _last_runs(self) -> dict[str, Profile]:
-        if len({*map(real_transcript_folder, self.profiles)}) == len(self.profiles) and not self.shelf.twins:
-            return {}
         ran_in = last_runs(self.profiles)
         holders = {one.client.session_id: one.profile for one in self.running if one.registered}
         for session_id, profile in holders.items():
