@@ -84,8 +84,8 @@ def keystrokes(bench: Bench) -> None:
         for question in questions(bench.truth, bench.rng)[1:4] if len(bench.truth) >= 1000 else ():
             with timer.opened(bench.newest):
                 shutil.rmtree(bench.home / ".cache/switcher")
-                timer.wait_for("indexing")
-                while timer.shows("indexing"):
+                timer.wait_for_indexing()
+                while timer.is_indexing():
                     _type(bench, timer, "keystroke while indexing", question.query[:10], 2)
 
 

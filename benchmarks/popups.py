@@ -1,6 +1,7 @@
 """Timing any picker as a person sees it: a real tmux, an attached client, prefix+S."""
 
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -107,8 +108,11 @@ class PopupTimer:
         change()
         return self._terminal.wait_for(expected) - start
 
-    def shows(self, text: str) -> bool:
-        return text in self._terminal.text
+    def is_indexing(self) -> bool:
+        return bool(re.search(r"indexing \d+%", self._terminal.text))  # A conversation may have the word too.
+
+    def wait_for_indexing(self) -> None:
+        self._terminal.wait_until(self.is_indexing, "indexing begin")
 
     def rest(self, seconds: float) -> None:
         self._terminal.settle(seconds)
