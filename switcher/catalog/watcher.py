@@ -3,8 +3,8 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -29,6 +29,7 @@ _GROWING = (".jsonl", ".db", "-wal", "-shm")  # Transcripts, and the files of a 
 _LEARNING_SLICE = 0.05
 # Taking in thousands of sessions, or their words, would slow the keys down.
 _WHILE_TYPING, _BETWEEN_KEYS = 1.5, 0.25
+_BETWEEN_COMMANDS = 0.1
 
 
 class Watcher:
@@ -45,11 +46,12 @@ class Watcher:
         self.viewers, self.last_key = 0, 0.0
         self.listing = Listing()
         self._looked = self._looked_thoroughly = self._cost = self._stirred = self._grew = 0.0
+        self._answered = 0.0
         self._asked = self._unsure = self._stopped = False
         self._grown: set[str] = set()
         self._on_look: Callable[[], object] = lambda: None
         self._wake = threading.Event()
-        self.looking = threading.RLock()
+        self._looking = threading.RLock()
         self._events = Events(self._on_change, self.look_now)
         self._thread: threading.Thread | None = None
         if first:
@@ -72,12 +74,20 @@ class Watcher:
         if self._thread:
             self._thread.join(2)
 
+    @contextmanager
+    def answering(self) -> Iterator[None]:
+        """Have the catalog for a command."""
+        self._answered = float("inf")
+        try:
+            with self._looking:
+                yield
+        finally:
+            self._answered = time.monotonic()
+
     @property
-    def is_in_use(self) -> bool:
-        """By another thread, for a look or a command."""
-        if free := self.looking.acquire(blocking=False):
-            self.looking.release()
-        return not free
+    def expects_command(self) -> bool:
+        """Commands come in runs, and work that can wait would halve their speed."""
+        return time.monotonic() - self._answered < _BETWEEN_COMMANDS
 
     def look_now(self) -> None:
         self._asked = self._unsure = True
@@ -85,7 +95,7 @@ class Watcher:
 
     def look(self, thorough: bool = True) -> Listing:
         """Unless thorough, it trusts the file events for the transcripts that are not live."""
-        with self.looking:
+        with self._looking:
             started, self._asked = time.monotonic(), False
             grown = [self._grown.pop() for _ in range(len(self._grown))]  # Another thread adds to it.
             if thorough := thorough or self._unsure or self._events.failed:
@@ -100,14 +110,15 @@ class Watcher:
             self._unsure |= bool(listing.problem)
             self.listing, self._looked = listing, time.monotonic()
             self._cost = self._looked - started
-        if threading.current_thread() is self._thread:  # Anyone else is waiting for this to return.
+        # Any other thread is waiting for this to return. With no viewer, a spare moment will do.
+        if self.viewers and threading.current_thread() is self._thread:
             listing.prepare()
         self._on_look()
         return listing
 
     def edit(self, session_id: str, edit: Edit) -> tuple[Note, Note]:
         """Change a session's note. The listing has the change when this returns."""
-        with self.looking:
+        with self._looking:
             # A fork that has yet to be read would take the change for one from before it was made.
             if self.listing.progress and (edit.add or edit.drop or edit.title is not None):
                 raise SwitcherError("Sessions are still being indexed. Save it again in a moment.")
@@ -193,6 +204,8 @@ class Watcher:
         """Use a spare moment on the vocabulary, so that the first typo is answered at once."""
         deadline = time.monotonic() + _LEARNING_SLICE
         while not (self.listing.progress or self._asked) and time.monotonic() - self.last_key > _BETWEEN_KEYS:
+            if self.expects_command:
+                break
             if not self.catalog.shelf.learner.learn_some():
                 self.listing.prepare()
                 break

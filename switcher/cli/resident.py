@@ -34,7 +34,7 @@ def _answer(watcher: Watcher, request: Request) -> Answer | None:
         arguments = parse(words)
         if any(word.lower().lstrip(" -").startswith("output:") for word in " ".join(words).split()):
             return None  # A scan of all the transcripts would hold up the popups.
-        with watcher.looking:
+        with watcher.answering():
             watcher.catalog.include(environment)
             return written, _ANSWERS[arguments.command](arguments, call) or 0, ""
     except (SystemExit, Unready, OSError):  # SystemExit: it is for help, or is wrong usage.

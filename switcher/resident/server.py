@@ -191,13 +191,13 @@ class Resident:
         self._plan_spare_update()
 
     def _plan_spare_update(self) -> None:
-        if not self._spare_is_due:  # Not at once, as a command may be waiting for its answer.
+        if not self._spare_is_due:
             self._spare_is_due = True
             asyncio.get_running_loop().call_later(_RIGHT_OF_WAY / 2, self._update_spare)
 
     def _update_spare(self) -> None:
         self._spare_is_due = False
-        if self._watcher.is_in_use:  # Whoever has it would wait for this too.
+        if self._watcher.expects_command:
             self._plan_spare_update()
         elif self._spare:
             self._spare.popup.update()
