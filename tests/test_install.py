@@ -60,7 +60,7 @@ def test_a_wheel_is_set_up_replaced_and_removed(world, tmux, install):
     stale_lines = set_up()
     install("my tools")
     assert tmux.run("doctor").stdout.count("uses another installation, ~/first café #1/") == 5
-    shutil.rmtree(first)
+    world.delete(first)
     done = tmux.run("doctor")
     problems = [line for line in done.stdout.splitlines() if line.startswith("problem")]
     assert (done.returncode, len(problems)) == (1, 5)

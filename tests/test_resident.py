@@ -94,8 +94,7 @@ def test_it_replaces_itself_after_an_upgrade_and_finishes_the_open_popup(world):
 
 def test_it_recovers_when_its_files_are_deleted(world, terminal):
     resident = world.resident
-    for folder in ".cache", ".local":
-        shutil.rmtree(world.home / folder)
+    world.delete(".cache", ".local")
     successor(world, resident)
     press(opened(terminal), "second", "Second task")
 

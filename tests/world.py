@@ -147,6 +147,16 @@ class World:
                 return process
         return None
 
+    def delete(self, *folders):
+        """With the resident process held still, or it would write into them as they are emptied."""
+        if resident := self.resident:
+            resident.suspend()
+            until(lambda: resident.status() == psutil.STATUS_STOPPED)
+        for folder in folders:
+            shutil.rmtree(self.home / folder)
+        if resident:
+            resident.resume()
+
     def terminal(self, *command, columns=150, lines=40, **environment):
         self.terminals.append(Terminal(command, self.environment | environment, columns, lines))
         return self.terminals[-1]

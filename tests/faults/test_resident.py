@@ -64,7 +64,7 @@ def test_an_open_picker_can_be_closed_after_its_code_has_gone(world):
     tmux = world.start_tmux(PYTHONPATH=str(package.parent))
     before = open_in_the_pane(tmux)
     resident = world.resident
-    shutil.rmtree(package)
+    world.delete(package)
     tmux("send-keys", "-t", "main:", "taks", "C-u", "output:a", "C-u", "C-r", "Escape")
     until(lambda: tmux("send-keys", "-t", "main:", "C-c") or FOOTER not in tmux.screen())
     assert_usable(tmux, before)
