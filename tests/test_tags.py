@@ -291,3 +291,10 @@ def test_setup_claude_installs_and_removes_the_plugin_and_spares_what_is_not_our
     assert "holds something else" in world.run("setup", "claude").stderr
     world.run("setup", "claude", "--remove")
     assert (folder / "SKILL.md").read_text() == "mine"
+
+
+def test_tagging_an_unwritten_session_says_what_stops_it_from_being_kept(world):
+    world.settings("resident = maybe")
+    done = world.run("tag", "+early", CLAUDE_CODE_SESSION_ID="fresh")
+    assert (done.returncode, "config.toml" in done.stderr) == (1, True)
+    assert load_notes()["fresh"].tags == ("early",)

@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> None:
 
     def start_resident() -> None:
         if resident:
-            control.ensure_running(os.environ)
+            control.try_running(os.environ)
 
     if program := pick(query, once_drawn=start_resident):
         become(program)

@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> int:
         command, environment = [*settings.command("claude"), *words], _CLAUDE.start(profile).environment
         become(Program("claude", os.getcwd(), command, environment, not_found("claude", command[0])))
     starter = Starter(options, os.getcwd())
-    control.ensure_running(os.environ)  # It gives notice when a limit is near.
+    control.try_running(os.environ)  # It gives notice when a limit is near.
     with starting_lock():  # From then on, the client's command line shows that the session is taken.
         if client.session_id:
             checks.check_free(client.session_id)

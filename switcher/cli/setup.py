@@ -91,7 +91,7 @@ def _wezterm(arguments: Namespace) -> None:
     if arguments.load:  # The plugin runs this, and then knows how to open a popup without Python.
         signs_dir()
         replace_file(run_dir() / "client", orjson.dumps(control.CLIENT_COMMAND))
-        control.ensure_running(os.environ)
+        control.try_running(os.environ)
     elif arguments.remove:
         print("Take the lines that name switcher out of your wezterm.lua.")
     elif arguments.print:
@@ -105,7 +105,7 @@ def _wezterm(arguments: Namespace) -> None:
 def _load(tmux: Tmux) -> None:
     """tmux runs this as it reads its configuration, and would cover a pane with any output."""
     tmux_setup.bind(tmux, control.CLIENT_COMMAND)
-    control.ensure_running(os.environ)
+    control.try_running(os.environ)
 
 
 def _install(tmux: Tmux) -> None:

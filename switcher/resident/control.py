@@ -61,14 +61,17 @@ def is_stopped() -> bool:
     return False
 
 
+def try_running(environment: Mapping[str, str]) -> None:
+    """For a caller that works without it. The popup meets the same fault, and can show it."""
+    with suppress(SwitcherError, OSError):
+        ensure_running(environment)
+
+
 def ensure_running(environment: Mapping[str, str]) -> None:
     """Have a resident process of this version cover the caller's multiplexer and profiles, if allowed."""
-    with suppress(SwitcherError, OSError):  # All works without it, and the popup shows such a fault.
-        if load_settings().resident:
-            _include([f"{name}={environment[name]}" for name in _DESCRIBES_CALLER if name in environment])
-
-
-def _include(caller: list[str]) -> None:
+    if not load_settings().resident:
+        return
+    caller = [f"{name}={environment[name]}" for name in _DESCRIBES_CALLER if name in environment]
     if is_current():
         with suppress(OSError), open(os.open(requests_pipe(), os.O_WRONLY | os.O_NONBLOCK), "wb") as pipe:
             pipe.write(os.fsencode(SEPARATOR.join(["include", *caller]) + "\n"))
