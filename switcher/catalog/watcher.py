@@ -203,9 +203,10 @@ class Watcher:
     def _learn(self) -> bool:
         """Use a spare moment on the vocabulary, so that the first typo is answered at once."""
         deadline = time.monotonic() + _LEARNING_SLICE
-        while not (self.listing.progress or self._asked) and time.monotonic() - self.last_key > _BETWEEN_KEYS:
-            if self.expects_command:
-                break
+        while (
+            not (self.listing.progress or self._asked or self.expects_command)
+            and time.monotonic() - self.last_key > _BETWEEN_KEYS
+        ):
             if not self.catalog.shelf.learner.learn_some():
                 self.listing.prepare()
                 break

@@ -11,7 +11,7 @@ from dataclasses import fields
 from itertools import accumulate, groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
 
@@ -125,22 +125,18 @@ class Store:
     def marks(self) -> dict[str, Mark]:
         """The same object for as long as nothing has been written."""
         version = self._db.execute("PRAGMA data_version").fetchone()  # Only others' writes change it.
-        if self._marks is None or self._marks[0] != version or len(self._written) > _PATHS_PER_QUERY:
-            self._marks = version, self._marks_where("1", [])
-        elif written := self._written:
+        query = "SELECT path, revision, stamp, size FROM transcripts WHERE 1"
+        if self._marks is None or self._marks[0] != version:
+            rows = self._db.execute(query)
+            self._marks = version, {path.decode(*_PATH_CODEC): Mark(*mark) for path, *mark in rows}
+        elif self._written:
             marks = self._marks[1].copy()
-            for path in written:
+            for path in self._written:
                 marks.pop(path, None)
-            among = f"path IN ({','.join('?' * len(written))})"
-            self._marks = version, marks | self._marks_where(among, list(map(os.fsencode, written)))
+            marks |= {path: Mark(*mark) for path, *mark in self._rows_of(query, self._written)}
+            self._marks = version, marks
         self._written = set()
         return self._marks[1]
-
-    def _marks_where(self, condition: str, values: list[bytes]) -> dict[str, Mark]:
-        rows = self._db.execute(
-            f"SELECT path, revision, stamp, size FROM transcripts WHERE {condition}", values
-        )
-        return {path.decode(*_PATH_CODEC): Mark(*mark) for path, *mark in rows}
 
     def known_among(self, paths: Collection[str]) -> set[str]:
         return {path for path, _ in self._rows_of("SELECT path, revision FROM transcripts WHERE 1", paths)}
@@ -176,15 +172,13 @@ class Store:
         rows = self._rows_of("SELECT path, folded FROM chunks WHERE 1", paths, "ORDER BY path, rowid")
         return {path: b"".join([text for _, text in chunks]) for path, chunks in groupby(rows, itemgetter(0))}
 
-    def _rows_of(self, query: str, paths: Collection[str], order: str = "") -> Iterator[tuple[str, bytes]]:
+    def _rows_of(self, query: str, paths: Collection[str], order: str = "") -> Iterator[tuple[Any, ...]]:
         encoded = {path.encode(*_PATH_CODEC): path for path in paths}
         keys = list(encoded)
         for start in range(0, len(keys), _PATHS_PER_QUERY):
             some = keys[start : start + _PATHS_PER_QUERY]
-            for path, value in self._db.execute(
-                f"{query} AND path IN ({','.join('?' * len(some))}) {order}", some
-            ):
-                yield encoded[path], value
+            for row in self._db.execute(f"{query} AND path IN ({','.join('?' * len(some))}) {order}", some):
+                yield encoded[row[0]], *row[1:]
 
     def chunks_with(self, path: str, needle: bytes, limit: int) -> list[tuple[bytes, bytes]]:
         """The newest chunks that hold the needle, folded and as written. The two agree line by line."""
